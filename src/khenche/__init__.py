@@ -1,0 +1,8 @@
+"""Vietnamese review analysis: what people praise and blame, aspect by aspect."""
+
+from khenche.analyzer import Analyzer, analyze
+from khenche.errors import KhencheError
+from khenche.results import Opinion, Polarity, Result
+
+__version__ = "0.1.0"
+__all__ = ["Analyzer", "KhencheError", "Opinion", "Polarity", "Result", "analyze"]

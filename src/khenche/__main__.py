@@ -1,0 +1,3 @@
+from khenche.cli import main
+
+main()

@@ -1,0 +1,135 @@
+"""The library's front door: load a model, and analyse texts with it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+from khenche.domains import AUTO, Schemas
+from khenche.errors import KhencheError, needs_extra
+from khenche.model.manifest import BUNDLED, Manifest, read_manifest
+from khenche.results import Result
+from khenche.text import is_blank
+
+MAX_CHARACTERS = 1_000_000
+
+
+class Model(Protocol):
+    """What an `Analyzer` needs of a network or a campaign system."""
+
+    def predict(self, texts: Sequence[str], domain: str | None) -> list[Result]:
+        """A result for each text, none of them blank. With no domain, detect each text's own."""
+
+    def detect_domain(self, texts: Sequence[str]) -> str:
+        """The one domain that fits the texts best. A model with one domain is never asked."""
+
+
+class Analyzer:
+    """A loaded model. It is safe to share between threads and to send to worker processes."""
+
+    def __init__(self, folder: Path, threads: int | None = None) -> None:
+        if threads is not None and threads < 1:
+            raise KhencheError(f"threads must be 1 or more, not {threads}.")
+        self.manifest: Manifest = read_manifest(folder)
+        self.folder = folder.resolve()
+        self._threads = threads
+        self._model: Model
+        if self.manifest.kind == "baseline":
+            with needs_extra("baselines"):
+                from khenche.campaigns.saved import load_baseline
+
+            self._model = load_baseline(folder, self.manifest)
+        else:
+            from khenche.model.network import Network
+
+            self._model = Network(folder, self.manifest, threads)
+
+    @classmethod
+    def load(
+        cls, folder: str | os.PathLike[str] | None = None, *, threads: int | None = None
+    ) -> "Analyzer":
+        """Load a model folder, or the bundled model. It uses every core unless `threads` is set."""
+        return cls(BUNDLED if folder is None else Path(folder), threads)
+
+    @property
+    def domains(self) -> Schemas:
+        """Each domain that the model knows, with its aspects."""
+        return dict(self.manifest.domains)
+
+    def analyze(self, text: str | None, *, domain: str = AUTO) -> Result:
+        return self.analyze_many([text], domain=domain)[0]
+
+    def analyze_many(self, texts: Iterable[str | None], *, domain: str = AUTO) -> list[Result]:
+        """A result for each text, in order. With `domain="auto"` each text gets its own domain."""
+        known = self.resolve_domain(domain)
+        reviews = _checked(texts)
+        blank = list(map(is_blank, reviews))
+        written = [text for text, skip in zip(reviews, blank, strict=True) if text and not skip]
+        results = iter(self._model.predict(written, known) if written else ())
+        fallback = known or self._last_domain
+        return [
+            Result(text, None, None, fallback) if skip else next(results)
+            for text, skip in zip(reviews, blank, strict=True)
+        ]
+
+    def detect_domain(self, texts: Iterable[str | None]) -> str:
+        """The one domain that fits a collection of reviews, such as a sample of a file."""
+        written = [text for text in _checked(texts) if text and not is_blank(text)]
+        if len(self.manifest.domains) == 1 or not written:
+            return self._last_domain
+        return self._model.detect_domain(written)
+
+    def resolve_domain(self, domain: str) -> str | None:
+        """The model's name for a domain, or `None` if it must be detected from the texts."""
+        names = {name.casefold(): name for name in self.manifest.domains}
+        wanted = str(domain).strip().casefold()
+        if wanted == AUTO:
+            return self._last_domain if len(names) == 1 else None
+        if wanted not in names:
+            choices = ", ".join([AUTO, *names.values()])
+            raise KhencheError(f"Unknown domain {domain!r}. Choose from: {choices}.")
+        return names[wanted]
+
+    @property
+    def _last_domain(self) -> str:
+        """Where nothing can be detected: `general`, or the one domain of a user's model."""
+        return next(reversed(self.manifest.domains))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _load_once, (
+            None if BUNDLED.resolve() == self.folder else self.folder,
+            self._threads,
+        )
+
+    def __repr__(self) -> str:
+        return f"<Analyzer {self.manifest.name}: {', '.join(self.manifest.domains)}>"
+
+
+def analyze(text: str | None, *, domain: str = AUTO) -> Result:
+    """Analyse one review with the bundled model."""
+    return _load_once(None, None).analyze(text, domain=domain)
+
+
+@cache
+def _load_once(folder: Path | None, threads: int | None) -> Analyzer:
+    return Analyzer.load(folder, threads=threads)
+
+
+def _checked(texts: Iterable[object]) -> list[str | None]:
+    if isinstance(texts, str | bytes):
+        raise TypeError("Expected a collection of reviews, not one string. Use analyze() for one.")
+    reviews: list[str | None] = []
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            # NumPy and pandas write a missing value as NaN or NA.
+            if text is not None and str(text) not in ("nan", "<NA>"):
+                raise TypeError(f"Review {number} is {type(text).__name__}, not text.")
+            text = None
+        elif len(text) > MAX_CHARACTERS:
+            raise KhencheError(
+                f"Review {number} has {len(text):,} characters, and the limit is "
+                f"{MAX_CHARACTERS:,}. Split it into its reviews."
+            )
+        reviews.append(text)
+    return reviews

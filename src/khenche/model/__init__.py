@@ -1,0 +1,1 @@
+"""A model folder, and the network in it that turns texts into results."""
