@@ -1,0 +1,51 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from khenche import Analyzer
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def khenche():
+    """Run the real command."""
+
+    def run(*arguments, input=None, cwd=None):
+        command = [sys.executable, "-m", "khenche", *map(str, arguments)]
+        return subprocess.run(
+            command, input=input or "", cwd=cwd, capture_output=True, encoding="utf-8", timeout=900
+        )
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def analyzer():
+    return Analyzer.load()
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The public data sets, which the repository does not hold."""
+    if not (folder := os.environ.get("KHENCHE_DATA")):
+        pytest.skip("set KHENCHE_DATA to the folder of public data sets")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    installed = next(filter(None, map(shutil.which, names)), None)
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=installed)
+        yield chromium
+        chromium.close()
