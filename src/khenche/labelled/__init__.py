@@ -1,0 +1,1 @@
+"""Labelled reviews: reading, writing, counting and splitting them."""
