@@ -1,0 +1,1 @@
+"""The HTTP service. The labelling page shares `hosting` and `guards`."""
