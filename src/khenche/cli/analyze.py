@@ -1,0 +1,178 @@
+"""`khenche analyze`: a file of reviews, or one review."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from khenche.analyzer import Analyzer
+from khenche.cli.report import Date, GroupBy, Lang, Stars
+from khenche.cli.terminal import note, progress
+from khenche.domains import AUTO
+from khenche.errors import KhencheError
+
+if TYPE_CHECKING:
+    from khenche.batch import Plan
+
+
+def _option(name: str, metavar: str, help: str) -> object:
+    return typer.Option(*name.split(), metavar=metavar, help=help)
+
+
+def analyze(
+    file: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="FILE",
+            help="CSV, TSV, Excel, JSON, JSON Lines, Parquet or text; - reads standard input.",
+        ),
+    ] = None,
+    text: Annotated[
+        str | None, _option("--text", "REVIEW", "Analyse one review, not a file.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        _option(
+            "--output -o", "OUT", "The results: .xlsx, .csv, .tsv, .jsonl, .parquet or .txt (VLSP)."
+        ),
+    ] = None,
+    format: Annotated[
+        str | None,
+        _option(
+            "--format",
+            "NAME",
+            "xlsx, csv, tsv, jsonl, parquet, vlsp2016 or vlsp2018, whatever the suffix.",
+        ),
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        _option(
+            "--column",
+            "COLUMN",
+            "The reviews' column, by name or number. Repeat it to join several.",
+        ),
+    ] = None,
+    domain: Annotated[
+        str, _option("--domain", "DOMAIN", "hotel, restaurant, phone, beauty, shop or general.")
+    ] = AUTO,
+    model: Annotated[
+        Path | None, _option("--model", "DIR", "A model from `khenche train`.")
+    ] = None,
+    sheet: Annotated[
+        str | None, _option("--sheet", "SHEET", "The sheet, by name or number.")
+    ] = None,
+    header_row: Annotated[
+        int | None,
+        typer.Option(min=0, max=1000, metavar="N", help="The header's row, or 0 if there is none."),
+    ] = None,
+    encoding: Annotated[
+        str | None, _option("--encoding", "NAME", "For text that is not Unicode, such as cp1258.")
+    ] = None,
+    skip_bad_rows: Annotated[
+        bool, typer.Option("--skip-bad-rows", help="Go on past broken records, and list them.")
+    ] = False,
+    report: Annotated[
+        Path | None, _option("--report", "PAGE.html", "Also write the report.")
+    ] = None,
+    group_by: GroupBy = None,
+    date: Date = None,
+    stars: Stars = None,
+    lang: Lang = "vi",
+) -> None:
+    """Say what each review praises and blames.
+
+    Without -o, a terminal gets a summary and a pipe gets JSON Lines.
+    """
+    if text is not None:
+        if file or output or report or format or column:
+            raise KhencheError("--text takes only --domain and --model. Put the review in a file.")
+        _analyze_text(text, Analyzer.load(model), domain)
+        return
+    if file is None:
+        raise KhencheError('Name a file of reviews (- for standard input), or give --text "…".')
+
+    from khenche.batch import analyze_file, check_output
+    from khenche.cli.summary import findings, plan_lines
+    from khenche.report import check_options, write_report
+    from khenche.tables.source import ReadOptions
+
+    source = sys.stdin.buffer if file == "-" else Path(file)
+    if output == Path("-"):
+        output, format = None, format or "jsonl"
+    if report:
+        check_output(report, source)
+        _check_report_path(report, output)
+    elif group_by or date or stars:
+        raise KhencheError(
+            "--group-by, --date and --stars shape the report. Add --report PAGE.html."
+        )
+    piped = output is None and (format is not None or not sys.stdout.isatty())
+    if piped and sys.stdout.isatty() and str(format).lower() in ("xlsx", "parquet"):
+        raise KhencheError(f"A terminal cannot show {format}. Name a file with -o.")
+    analyzer = Analyzer.load(model)
+
+    @contextmanager
+    def watch(plan: "Plan") -> Iterator[Callable[[int], None]]:
+        check_options(plan.sample, group_by=group_by, date=date, stars=stars, lang=lang)
+        given = analyzer.resolve_domain(domain) is not None
+        for line in plan_lines(plan, column_given=bool(column), domain_given=given):
+            note(line)
+        with progress("Analysing", plan.rows) as advance:
+            yield advance
+
+    outcome = analyze_file(
+        source,
+        sys.stdout.buffer if piped else output,
+        analyzer=analyzer,
+        domain=domain,
+        reading=ReadOptions(
+            columns=tuple(column or ()),
+            sheet=sheet,
+            header_row=header_row,
+            encoding=encoding,
+            skip_bad_rows=skip_bad_rows,
+        ),
+        format=format,
+        lang=lang,
+        keep_results=report is not None,
+        watch=watch,
+    )
+    sys.stdout.flush()
+    if output:
+        note(f"Wrote {outcome.tally.rows:,} rows to {output}.")
+    if report and outcome.results:
+        notes = write_report(
+            outcome.results, report, group_by=group_by, date=date, stars=stars, lang=lang
+        )
+        note("\n".join([*notes, f"Wrote the report to {report}."]))
+    summary = findings(outcome.tally, outcome.plan.domain, lang)
+    if piped:
+        note(f"\n{summary}")
+    else:
+        _show(f"\n{summary}")
+
+
+def _analyze_text(text: str, analyzer: Analyzer, domain: str) -> None:
+    result = analyzer.analyze(text, domain=domain)
+    if sys.stdout.isatty():
+        _show(str(result))
+    else:
+        record = json.dumps({"text": text, **result.to_dict()}, ensure_ascii=False)
+        sys.stdout.buffer.write(f"{record}\n".encode(errors="backslashreplace"))
+        sys.stdout.flush()
+
+
+def _show(text: str) -> None:
+    """Print, even where the terminal's encoding has no Vietnamese."""
+    print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
+
+
+def _check_report_path(report: Path, output: Path | None) -> None:
+    if output and report.resolve() == output.resolve():
+        raise KhencheError("-o and --report name the same file. Give each its own name.")
+    if not report.resolve().parent.is_dir():
+        raise KhencheError(f"The folder {report.parent} does not exist. Create it first.")

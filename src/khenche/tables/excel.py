@@ -1,0 +1,117 @@
+"""Read a workbook's sheet, keeping its numbers and dates as numbers and dates."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from datetime import time
+
+import fastexcel
+import polars as pl
+from xlsxwriter.utility import xl_cell_to_rowcol
+
+from khenche.errors import KhencheError
+from khenche.tables.header import column_names, find_header, note_titles
+from khenche.tables.review_column import has_prose
+from khenche.tables.source import Source
+from khenche.tables.table import exact_as_float
+from khenche.tables.vocabulary import names_review
+
+MAX_UNPACKED_BYTES = 4_000_000_000
+MAX_CELLS = 200_000_000
+
+
+def read_excel(source: Source) -> Iterator[pl.DataFrame]:
+    try:
+        _check_size(source)
+        # From bytes, because the suffix may not tell the truth about the format.
+        workbook = fastexcel.read_excel(source.path.read_bytes())
+        name, cells = _choose_sheet(workbook, source)
+        if cells.is_empty():
+            return
+        rows = cells.head(1000).fill_null("").rows()
+        at = find_header(rows, source)
+        start = 0 if at is None else at + 1
+        typed = (
+            workbook.load_sheet(
+                name, header_row=None, skip_rows=start, schema_sample_rows=None
+            ).to_polars()
+            if start < cells.height
+            else cells.clear()
+        )
+    except (fastexcel.FastExcelError, zipfile.BadZipFile):
+        raise KhencheError(
+            f"{source.name} is damaged, has a password, or is no Excel workbook. "
+            "Open it in Excel, and save it as .xlsx without a password."
+        ) from None
+    if len(workbook.sheet_names) > 1 and source.options.sheet is None:
+        others = ", ".join(repr(other) for other in workbook.sheet_names if other != name)
+        source.notes.append(f"Reading the sheet {name!r}. --sheet chooses another: {others}.")
+    note_titles(rows[: at or 0], source)
+    names = column_names(None if at is None else rows[at], cells.width, source)
+    columns = map(_faithful, typed, cells.slice(start))
+    yield from pl.DataFrame(dict(zip(names, columns, strict=True))).iter_slices(20_000)
+
+
+def _choose_sheet(workbook: fastexcel.ExcelReader, source: Source) -> tuple[str, pl.DataFrame]:
+    """The sheet asked for, or the first visible one with prose in it, and its cells as text."""
+    names = workbook.sheet_names
+    if (asked := source.options.sheet) is not None:
+        found = [name for name in names if name.strip().casefold() == asked.strip().casefold()]
+        if not found and asked.isdecimal() and 1 <= int(asked) <= len(names):
+            found = [names[int(asked) - 1]]
+        if not found:
+            choices = ", ".join(map(repr, names))
+            raise KhencheError(f"{source.name} has no sheet {asked!r}. Choose from: {choices}.")
+        names = found[:1]
+    best, best_rank = (names[0], pl.DataFrame()), (False, False, False, False)
+    for name in names:
+        sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+        cells = sheet.to_polars()
+        top = cells.head(30).fill_null("").rows()
+        named = any(names_review(cell) for row in top for cell in row if cell)
+        rank = (not cells.is_empty(), sheet.visible == "visible", has_prose(cells), named)
+        if rank > best_rank:
+            best, best_rank = (name, cells), rank
+        if all(rank):
+            break
+    return best
+
+
+def _faithful(typed: pl.Series, text: pl.Series) -> pl.Series:
+    """A column in the type that its cells show, or as text where that would lose any of them."""
+    if typed.dtype == pl.Null or typed.count() < (text != "").sum():
+        return text
+    if typed.dtype.is_numeric() and text.is_in(["true", "false"]).any():
+        return text
+    if typed.dtype == pl.Float64 and (typed == typed.floor()).all() and exact_as_float(typed):
+        return typed.cast(pl.Int64)
+    if typed.dtype == pl.Datetime:
+        if (typed.dt.year() < 1900).all():
+            return typed.dt.time()
+        if (typed.dt.time() == time()).all():
+            return typed.dt.date()
+    return typed
+
+
+def _check_size(source: Source) -> None:
+    """Refuse what would fill the memory: a small file can unpack to a vast or a vastly empty grid."""
+    if not zipfile.is_zipfile(source.path):
+        return
+    with zipfile.ZipFile(source.path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise KhencheError(
+                f"{source.name} unpacks to more than the limit of "
+                f"{MAX_UNPACKED_BYTES // 10**9} GB. Save the reviews as CSV."
+            )
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+            if (
+                corner
+                and (xl_cell_to_rowcol(f"{corner[1].decode()}1")[1] + 1) * int(corner[2])
+                > MAX_CELLS
+            ):
+                raise KhencheError(
+                    f"A sheet of {source.name} reaches cell {(corner[1] + corner[2]).decode()}, past "
+                    f"the limit of {MAX_CELLS:,} cells. Copy the reviews to a new workbook."
+                )

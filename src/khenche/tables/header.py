@@ -1,0 +1,104 @@
+"""Find a table's header: below any title rows, or nowhere."""
+
+import re
+from collections.abc import Sequence
+
+from khenche.errors import KhencheError
+from khenche.tables.source import Source
+from khenche.tables.vocabulary import folded, is_column_name, mentions_review, names_review
+
+Row = Sequence[str]
+
+_MOST_TITLE_ROWS = 30
+# A number, a date, a time or a link: never a column's name.
+_VALUE = re.compile(r"[-+(]?\d[\d\s.,:/TZ+)-]*([AP]M|%)?|https?://\S+")
+_IDENTIFIER = re.compile(r"[A-Za-z]+([_#&.][A-Za-z0-9]+)+|[a-z]+([A-Z][a-z]+)+")
+
+
+def find_header(rows: Sequence[Row], source: Source) -> int | None:
+    """The header's index among a table's first rows. The rows above it are titles."""
+    if (given := source.options.header_row) is not None:
+        if given > len(rows) or (given and not filled(rows[given - 1])):
+            raise KhencheError(f"Row {given} of {source.name} is empty. Check --header-row.")
+        return given - 1 if given else None
+    asked = {folded(name) for name in source.options.columns if not name.isdecimal()}
+    written = [index for index, row in enumerate(rows) if filled(row)]
+    counts = sorted(filled(rows[index]) for index in written)
+    candidates = []
+    fullest_above = 0
+    for place, index in enumerate(written[:_MOST_TITLE_ROWS]):
+        row, count = rows[index], filled(rows[index])
+        named = any(names_review(cell) or folded(cell) in asked for cell in row if cell)
+        # Titles are narrower than their table, so a row as full as one above it is data.
+        could_be = count > fullest_above or (named and count == fullest_above and place < 5)
+        if could_be and 2 * count >= counts[len(counts) // 2]:
+            below = [rows[i] for i in written[place + 1 : place + 50] if rows[i] != row]
+            evidence = _evidence(row, below) + 2 * named
+            if evidence > 0 or (evidence == 0 and not place and _could_be_names(row, below)):
+                candidates.append((named, count if evidence else 0, evidence, -index))
+        fullest_above = max(fullest_above, count)
+    return -max(candidates)[-1] if candidates else None
+
+
+def column_names(header: Row | None, width: int, source: Source) -> list[str]:
+    """A distinct name for each column. The header's own names stay as they are where they can."""
+    source.check_width(width)
+    if header is None:
+        source.notes.append("No header row: the columns are named column_1, column_2 and so on.")
+    given = [*(header or ()), *[""] * width][:width]
+    taken = set(given)
+    seen = set() if header else {""}
+    names = []
+    for position, name in enumerate(given, 1):
+        free = name
+        if name in seen:
+            stem, number = (name, 2) if name.strip() else ("column", position)
+            while (free := f"{stem}_{number}") in taken:
+                number += 1
+        if not name.strip():
+            source.unnamed_columns.add(free)
+        seen.add(name)
+        taken.add(free)
+        names.append(free)
+    return names
+
+
+def note_titles(above: Sequence[Row], source: Source) -> None:
+    if titles := sum(1 for row in above if filled(row)):
+        source.notes.append(
+            f"The header is row {len(above) + 1}; {titles} title row(s) above it are left out. "
+            "If that is wrong, use --header-row."
+        )
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def _evidence(row: Row, below: Sequence[Row]) -> int:
+    """Above zero where the row reads as names for the rows below, and under it where as data."""
+    votes = 0
+    for position, cell in enumerate(map(str.strip, row)):
+        if not cell:
+            continue
+        column = [other[position].strip() for other in below if position < len(other)]
+        column = list(filter(None, column))
+        values = sum(1 for value in column if _VALUE.fullmatch(value))
+        if _VALUE.fullmatch(cell) or cell in column:
+            votes -= 1
+        elif values > 0.8 * len(column) or is_column_name(cell):
+            votes += 1
+        elif _IDENTIFIER.fullmatch(cell):
+            votes += not any(map(_IDENTIFIER.fullmatch, column))
+    return votes
+
+
+def _could_be_names(row: Row, below: Sequence[Row]) -> bool:
+    """With no other sign, whether the row is brief where the rows below are not."""
+    if filled(row) == 1:
+        name = "".join(row)
+        return len(name.split()) <= 2 and mentions_review(name) and name.isascii()
+    longest = max(map(len, row))
+    lengths = sorted(max(map(len, other)) for other in below)
+    brief = all(len(cell.split()) <= 4 and not re.search(r"[.!,]", cell) for cell in row)
+    return brief and (not below or longest < lengths[len(lengths) // 2])

@@ -1,0 +1,109 @@
+"""Write tables, chunk by chunk, so that an output appears whole or not at all."""
+
+import codecs
+import tempfile
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+import polars as pl
+
+from khenche.errors import KhencheError
+from khenche.files import replacing
+from khenche.tables.formulas import guard
+from khenche.tables.layout import as_json
+
+Frames = Iterable[pl.DataFrame]
+
+
+def write_table(frame: pl.DataFrame, path: Path) -> None:
+    """Write a frame in the format that the path's suffix names."""
+    suffix = path.suffix.lower().removeprefix(".")
+    if suffix not in WRITERS:
+        choices = ", ".join(f".{name}" for name in WRITERS)
+        raise KhencheError(f"Cannot tell a format from {path.name}. End it with one of: {choices}.")
+    with replacing(path) as draft, draft.open("wb") as file:
+        WRITERS[suffix]([frame], file)
+
+
+def write_csv(frames: Frames, file: BinaryIO, *, separator: str = ",") -> None:
+    # Without the mark, Excel takes the file for a legacy encoding and breaks every accent.
+    file.write(codecs.BOM_UTF8)
+    for index, frame in enumerate(frames):
+        parts = [pl.DataFrame([frame.columns], orient="row")] if index == 0 else []
+        for part in [*parts, frame]:
+            cells = pl.DataFrame({str(n): _csv_cells(column) for n, column in enumerate(part)})
+            text = cells.write_csv(
+                include_header=False, separator=separator, line_terminator="\r\n"
+            )
+            file.write(text.encode())
+
+
+def write_json_lines(frames: Frames, file: BinaryIO) -> None:
+    for frame in frames:
+        write_lines(json_records(frame), file)
+
+
+def write_parquet(frames: Frames, file: BinaryIO) -> None:
+    # Polars cannot append to a file, but it can stream many files into one.
+    with tempfile.TemporaryDirectory() as scratch:
+        parts = []
+        for index, frame in enumerate(frames):
+            parts.append(Path(scratch, f"{index}.arrow"))
+            parts[-1].write_bytes(frame.write_ipc(None, compression="lz4").getvalue())
+        pl.scan_ipc(parts, glob=False).sink_parquet(file, row_group_size=20_000)
+
+
+def json_records(frame: pl.DataFrame) -> pl.Series:
+    columns = {column.name: _without_bytes(column) for column in frame}
+    return pl.DataFrame(columns).to_struct().struct.json_encode()
+
+
+def write_lines(lines: pl.Series, file: BinaryIO) -> None:
+    text = lines.to_frame().write_csv(include_header=False, quote_style="never")
+    file.write(text.encode())
+
+
+def flat(column: pl.Series) -> pl.Series:
+    """A column that fits in cells: nested values as JSON, categories as their text."""
+    column = _without_bytes(column)
+    if column.dtype.is_nested():
+        return as_json(column)
+    if column.dtype in (pl.Categorical, pl.Enum, pl.Null):
+        return column.cast(pl.String)
+    return column
+
+
+def _without_bytes(column: pl.Series) -> pl.Series:
+    return column.bin.encode("base64") if column.dtype == pl.Binary else column
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_temporal():
+        return column.dt.to_string("iso").str.replace(r"\.0+($|[+-])", "$1")
+    return column.cast(pl.String)
+
+
+def _csv_cells(column: pl.Series) -> pl.Series:
+    column = flat(column)
+    if column.dtype.is_temporal():
+        column = as_text(column)
+    if column.dtype != pl.String or column.null_count() == column.len():
+        return column
+    return guard(column).replace("", None)
+
+
+def _write_workbook(frames: Frames, file: BinaryIO) -> None:
+    from khenche.tables.workbook import write_workbook
+
+    write_workbook(frames, file)
+
+
+WRITERS: dict[str, Callable[[Frames, BinaryIO], None]] = {
+    "csv": write_csv,
+    "tsv": partial(write_csv, separator="\t"),
+    "xlsx": _write_workbook,
+    "jsonl": write_json_lines,
+    "parquet": write_parquet,
+}
