@@ -4,8 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from functools import lru_cache
 
+from khenche.domains import DOMAINS
 from khenche.errors import KhencheError
 from khenche.results import Polarity
 from khenche.text import strip_accents
@@ -27,9 +29,16 @@ _SPAM_NAMES = {
 }
 # Public sets give this mark to a review that has none of their aspects.
 NO_ASPECT = "OTHERS"
+KNOWN_ASPECTS = frozenset().union(*DOMAINS.values())
+
+# What people type in a cell that has no label.
+_NOTHING = {"", "-", "--", "–", "—", "none", "null", "nan", "na", "n/a", "khong co", "khong de cap"}
+# Not accepted, since each set means its own thing by them, but they give a label column away.
+_JUDGEMENTS = {"good", "bad", "mixed", "conflict", "tot", "xau", "te", "kem", "useless"}
 
 _BRACED = re.compile(r"\{([^{}]*)\}")
 _PAIR = re.compile(r"(.*[^\s,#:])\s*[,#:]([^,#:]*)", re.DOTALL)
+_LISTED = re.compile(r"[;\n]")
 
 
 @contextmanager
@@ -48,6 +57,18 @@ def plain(label: str) -> str:
     return re.sub(r"(?<=\d)[.,]0+$", "", " ".join(words))
 
 
+def is_nothing(label: object) -> bool:
+    return label is None or (isinstance(label, str) and plain(label) in _NOTHING)
+
+
+def resembles_polarity(label: str) -> bool:
+    """Whether this is a polarity in words, or looks like a try at one."""
+    word = plain(label.partition(";")[0]) if len(label) < 30 else ""
+    if word in POLARITY_NAMES or word in _JUDGEMENTS:
+        return word[0].isalpha()
+    return len(word) > 4 and bool(get_close_matches(word, POLARITY_NAMES, cutoff=0.8))
+
+
 def quoted(value: object) -> str:
     text = str(value)
     return repr(text if len(text) <= 40 else f"{text[:40]}…")
@@ -56,7 +77,8 @@ def quoted(value: object) -> str:
 def parse_polarity(label: object) -> Polarity:
     if polarity := POLARITY_NAMES.get(plain(str(label))):
         return polarity
-    raise KhencheError(f"unknown label {quoted(label)}. Choose from: {POLARITY_CHOICES}.")
+    cause = "a polarity is missing" if label in (None, "") else f"unknown label {quoted(label)}"
+    raise KhencheError(f"{cause}. Choose from: {POLARITY_CHOICES}.")
 
 
 @lru_cache(maxsize=4096)
@@ -68,7 +90,9 @@ def parse_aspect(name: str) -> str:
 
 def parse_pair(label: str) -> Pair:
     """`ASPECT, polarity`, `ASPECT#polarity` or `ASPECT: polarity`."""
-    if not (match := _PAIR.fullmatch(label.strip())):
+    match = _PAIR.fullmatch(label.strip())
+    # Without this, `ROOMS#PRICES` alone would be blamed for its unknown polarity `PRICES`.
+    if not match or parse_aspect(label) in KNOWN_ASPECTS:
         raise KhencheError(f"{quoted(label)} is no opinion. Write it as {{ASPECT, polarity}}.")
     return parse_aspect(match[1]), parse_polarity(match[2])
 
@@ -76,22 +100,31 @@ def parse_pair(label: str) -> Pair:
 def parse_opinions(labels: str) -> tuple[Pair, ...]:
     """A list of pairs, each in braces or with semicolons between them."""
     if "{" not in labels:
-        items = re.split(r"[;\n]", labels)
+        items = split_list(labels)
     elif rest := _BRACED.sub("", labels).strip(",; \t\r\n"):
         raise KhencheError(f"{quoted(rest)} is no opinion. Write it as {{ASPECT, polarity}}.")
     else:
         items = _BRACED.findall(labels)
-    return tuple(parse_pair(item) for item in items if parse_aspect(item) not in ("", NO_ASPECT))
+    return distinct(parse_pair(item) for item in items if parse_aspect(item) not in ("", NO_ASPECT))
+
+
+def split_list(labels: str) -> list[str]:
+    return [item for item in _LISTED.split(labels) if not is_nothing(item)]
+
+
+def distinct(opinions: Iterable[Pair]) -> tuple[Pair, ...]:
+    return tuple(dict.fromkeys(opinions))
 
 
 def format_opinions(opinions: Iterable[tuple[str, str]]) -> str:
     return ", ".join(f"{{{aspect}, {polarity}}}" for aspect, polarity in opinions)
 
 
-def parse_stars(label: object) -> float:
+def parse_stars(label: object) -> float | None:
+    """1 to 5 stars. Shops write 0 where the writer gave none."""
     number = re.fullmatch(r"(\d(?:[.,]\d+)?) ?(?:/ ?5|sao|stars?|[*★⭐])?", plain(str(label)))
-    if number and 1 <= (stars := float(number[1].replace(",", "."))) <= 5:
-        return stars
+    if number and (1 <= (stars := float(number[1].replace(",", "."))) <= 5 or stars == 0):
+        return stars or None
     raise KhencheError(f"{quoted(label)} is no rating. Give 1 to 5 stars.")
 
 

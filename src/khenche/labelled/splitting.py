@@ -12,7 +12,14 @@ from khenche.text import words
 def split_examples(
     examples: Sequence[Example], shares: Sequence[float], seed: int = 0
 ) -> list[list[Example]]:
-    """A part for each share, such as (8, 1, 1), with its examples in their first order.
+    """A part for each share, such as (8, 1, 1), with its examples in their first order."""
+    return [[examples[index] for index in part] for part in split_positions(examples, shares, seed)]
+
+
+def split_positions(
+    examples: Sequence[Example], shares: Sequence[float], seed: int = 0
+) -> list[list[int]]:
+    """The positions of each part's examples.
 
     This is iterative stratification: reviews with the rarest labels are dealt first, each to the
     part that most lacks that label.
@@ -44,7 +51,7 @@ def split_examples(
         room[part] -= len(groups[group])
         for key, count in labels[group].items():
             lacking[part][key] -= count
-    return [[examples[index] for index in sorted(part)] for part in parts]
+    return [sorted(part) for part in parts]
 
 
 def fingerprint(text: str) -> str:

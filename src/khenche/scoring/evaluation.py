@@ -64,6 +64,14 @@ class Ranking(NamedTuple):
     figure: str
     placings: list[Placing]
 
+    def to_dict(self) -> dict[str, Any]:
+        systems = [
+            {"rank": rank, "file": name, "p_value": p_value and round(p_value, 5)}
+            | scores.to_dict()
+            for rank, name, scores, p_value in self.placings
+        ]
+        return {"ranked_by": self.figure, "systems": systems}
+
 
 def evaluate(
     examples: Sequence[Example],

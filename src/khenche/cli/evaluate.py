@@ -1,0 +1,178 @@
+"""`khenche evaluate`: score prediction files, or a model, against gold labels."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import typer
+
+from khenche.cli.terminal import note, progress
+from khenche.errors import KhencheError
+from khenche.files import refuse_overwriting
+
+if TYPE_CHECKING:
+    from khenche.labelled.example import Example
+    from khenche.labelled.reading import LabelledFile
+    from khenche.results import Result
+    from khenche.scoring.evaluation import Scores
+
+_REVIEWS_AT_ONCE = 5000
+
+
+class _System(NamedTuple):
+    results: Sequence[Result]
+    has_aspects: bool
+    settings: dict[str, str]
+
+
+def evaluate(
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="A labelled file.")],
+    predictions: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PRED]...", help="Prediction files. Several are ranked."),
+    ] = None,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Score this model, not the bundled one.")
+    ] = None,
+    domain: Annotated[
+        str | None, typer.Option(help="By default the gold file's aspects tell it, else auto.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    errors: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="List the errors in this table, such as .csv."),
+    ] = None,
+    strip_accents: Annotated[
+        bool, typer.Option("--strip-accents", help="Give the model the texts without accents.")
+    ] = False,
+    extra_aspect: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Let predictions name an aspect that GOLD lacks."),
+    ] = None,
+    resamples: Annotated[
+        int, typer.Option(min=1, max=100_000, help="Samples for intervals and tests.")
+    ] = 1000,
+    seed: Annotated[int, typer.Option(min=0, help="Seed of those samples.")] = 0,
+) -> None:
+    """Score prediction files, or without any a model, against gold labels."""
+    from khenche.labelled.reading import open_labelled
+    from khenche.scoring import evaluation
+    from khenche.scoring.gold import without_accents
+
+    paths = predictions or []
+    if paths and (model or strip_accents):
+        option = "--model" if model else "--strip-accents"
+        raise KhencheError(f"{option} is for scoring a model. Leave out it or {paths[0]}.")
+    if errors:
+        refuse_overwriting(errors, gold, *paths)
+    file = open_labelled(gold)
+    examples = [review.example for review in file.reviews]
+    notes = file.notes
+    if paths:
+        systems = _read_files(paths, file, domain, extra_aspect or (), notes)
+    else:
+        examples = list(map(without_accents, examples)) if strip_accents else examples
+        systems = _run_model(model, examples, domain, notes)
+    accents = {"accents": "stripped"} if strip_accents else {}
+    scores = {
+        name: evaluation.evaluate(
+            examples,
+            system.results,
+            aspects=system.has_aspects,
+            resamples=resamples,
+            seed=seed,
+            settings=system.settings | accents,
+        )
+        for name, system in systems.items()
+    }
+    if errors:
+        notes.append(_write_errors(errors, examples, systems))
+    for message in notes:
+        note(message)
+    _print(scores, as_json=as_json, resamples=resamples, seed=seed)
+
+
+def _read_files(
+    paths: Sequence[Path],
+    gold: LabelledFile,
+    domain: str | None,
+    extra: Sequence[str],
+    notes: list[str],
+) -> dict[str, _System]:
+    from khenche.labelled.labels import parse_aspect
+    from khenche.scoring.gold import valid_aspects
+    from khenche.scoring.predictions import read_predictions
+
+    aspects = valid_aspects(gold.examples, domain)
+    if aspects:
+        aspects.update(map(parse_aspect, extra))
+    systems = {}
+    for number, path in enumerate(paths, 1):
+        read = read_predictions(path, gold, aspects)
+        notes += read.notes
+        name = f"{path} ({number})" if str(path) in systems else str(path)
+        systems[name] = _System(read.results, read.has_aspects, {})
+    return systems
+
+
+def _run_model(
+    folder: Path | None, examples: Sequence[Example], domain: str | None, notes: list[str]
+) -> dict[str, _System]:
+    from khenche.analyzer import Analyzer
+    from khenche.domains import AUTO
+    from khenche.scoring.gold import aspects_of, choose_domain
+
+    analyzer = Analyzer.load(folder)
+    used = analyzer.resolve_domain(domain or choose_domain(examples, analyzer.domains))
+    known = {aspect for name in [used] if name for aspect in analyzer.domains[name]}
+    known = known if used else set().union(*analyzer.domains.values())
+    aspects = aspects_of(examples)
+    has_aspects = bool(known & aspects if aspects else known)
+    if aspects and not has_aspects:
+        fault = f"The model has none of the gold file's aspects{f' in {used!r}' if used else ''}"
+        if all((one.polarity, one.rating, one.spam) == (None, None, None) for one in examples):
+            raise KhencheError(f"{fault}. Check --model and --domain, or use `khenche train`.")
+        notes.append(f"{fault}, so they are not scored.")
+    elif unknown := sorted(aspects - known):
+        notes.append(f"The model lacks {', '.join(unknown)}. Those opinions count as missed.")
+    note(f"Scoring the model {analyzer.manifest.name}, domain {used or AUTO}.")
+    results: list[Result] = []
+    with progress("Reviews", len(examples)) as advance:
+        for start in range(0, len(examples), _REVIEWS_AT_ONCE):
+            texts = [example.text for example in examples[start : start + _REVIEWS_AT_ONCE]]
+            results += analyzer.analyze_many(texts, domain=used or AUTO)
+            advance(len(texts))
+    settings = {"model": analyzer.manifest.name, "domain": used or AUTO}
+    return {analyzer.manifest.name: _System(results, has_aspects, settings)}
+
+
+def _write_errors(path: Path, examples: Sequence[Example], systems: dict[str, _System]) -> str:
+    import polars as pl
+
+    from khenche.scoring.mistakes import Mistake, list_mistakes
+    from khenche.tables.writing import write_table
+
+    rows = [
+        (name, *mistake)
+        for name, system in systems.items()
+        for mistake in list_mistakes(examples, system.results, aspects=system.has_aspects)
+    ]
+    schema = {name: int if name == "record" else str for name in ("system", *Mistake._fields)}
+    write_table(pl.DataFrame(rows, schema, orient="row"), path)
+    return f"Listed {len(rows):,} errors in {path}."
+
+
+def _print(scores: dict[str, Scores], *, as_json: bool, resamples: int, seed: int) -> None:
+    from khenche.scoring.display import format_ranking, format_scores
+    from khenche.scoring.evaluation import rank
+
+    if len(scores) == 1:
+        [one] = scores.values()
+        fields, text = one.to_dict(), format_scores(one)
+    else:
+        ranking = rank(scores, resamples=resamples, seed=seed)
+        fields, text = ranking.to_dict(), format_ranking(ranking)
+    print(json.dumps(fields, ensure_ascii=False, indent=2) if as_json else text)

@@ -1,0 +1,236 @@
+"""Which column of a table holds which label, told from its header and its values."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from khenche.domains import DOMAINS
+from khenche.errors import KhencheError
+from khenche.labelled.labels import (
+    KNOWN_ASPECTS,
+    NO_ASPECT,
+    POLARITY_NAMES,
+    is_nothing,
+    parse_aspect,
+    parse_spam,
+    parse_stars,
+    plain,
+    resembles_polarity,
+)
+from khenche.tables.vocabulary import is_column_name
+
+Cells = Mapping[str, Sequence[str | None]]
+
+_POLARITY_WORDS = r"polarity|sentiment|cam xuc|sac thai|thai do|phan cuc"
+_VAGUE_WORDS = r"labels?|class|nhan|target|gold|overall|tong the"
+_PREDICTION_WORDS = r"predictions?|predicted|pred|du doan"
+_HEADERS = {
+    "polarity": rf"((overall|nhan|gold) )?({_POLARITY_WORDS})( (label|chung|tong the))?",
+    "perhaps polarity": rf"({_VAGUE_WORDS})( ({_VAGUE_WORDS}))?",
+    "prediction": rf"({_PREDICTION_WORDS})( ({_POLARITY_WORDS}|{_VAGUE_WORDS}))?",
+    "opinions": r"opinions|passages|spans",
+    "aspect": r"aspects?( category)?|topic|khia canh|chu de",
+    "stars": r"(n |so )?(stars?|sao|ratings?)",
+    "spam": r"(is )?spam",
+    "count": r"(.* )?(id|no|stt|index|count|likes?|votes?|verified|so luong)",
+}
+_LISTS_OPINIONS = re.compile(r"[\[{].*|.*[#:,] ?(positive|negative|neutral);?", re.I | re.DOTALL)
+_NUMBERED = re.compile(rf"({_POLARITY_WORDS}|{_VAGUE_WORDS}|annotator|rater|nguoi) ?\d+")
+_SAMPLE = 200
+
+
+@dataclass(frozen=True)
+class Roles:
+    polarity: str | None
+    aspect: str | None = None
+    """Names the aspect that the row's polarity is about."""
+    stars: str | None = None
+    spam: str | None = None
+    lists: tuple[str, ...] = ()
+    """Hold lists of opinions or of marked passages."""
+    aspects: tuple[str, ...] = ()
+    """Are named after an aspect, and hold its polarity."""
+
+    @property
+    def columns(self) -> list[str]:
+        single = self.polarity, self.aspect, self.stars, self.spam
+        return [name for name in (*single, *self.lists, *self.aspects) if name]
+
+
+class _Column:
+    def __init__(self, name: str, cells: Sequence[str | None]) -> None:
+        self.name = name
+        self.values = Counter(cell for cell in cells if cell)
+        self._cells = cells
+        self._sample = [one for one in self.values.most_common(_SAMPLE) if not is_nothing(one[0])]
+        self.filled = sum(count for _, count in self._sample) / len(cells)
+        self.spellings = {plain(value) for value, _ in self._sample}
+        header = plain(re.sub(r"(?<=[a-z])(?=[A-Z])|[-.:]", " ", name))
+        self.header = next((k for k, form in _HEADERS.items() if re.fullmatch(form, header)), None)
+        # A low bar, so that a column with many slips is refused rather than passed over.
+        self.in_words = self.share(resembles_polarity) >= 0.3
+        self.is_labels = self.in_words or self.share(lambda v: plain(v) in POLARITY_NAMES) >= 0.6
+        self.in_numbers = self.is_labels and not self.in_words
+
+    def meanings(self) -> list[str | None]:
+        return [POLARITY_NAMES.get(plain(cell or "")) for cell in self._cells]
+
+    def share(self, test: Callable[[str], object]) -> float:
+        """How many of the column's commonest values pass a test."""
+        passed = sum(count for value, count in self._sample if test(value))
+        return passed and passed / sum(count for _, count in self._sample)
+
+    def share_read_by(self, parse: Callable[[str], object]) -> float:
+        def reads(value: str) -> bool:
+            try:
+                parse(value)
+            except KhencheError:
+                return False
+            return True
+
+        return self.share(reads)
+
+
+def find_roles(cells: Cells, *, predictions: bool = False, declared: Collection[str] = ()) -> Roles:
+    """The label columns. Ids, dates and the like get no role. `declared` are known to be aspects."""
+    columns = {name: _Column(name, values) for name, values in cells.items()}
+
+    def take(test: Callable[[_Column], object]) -> list[_Column]:
+        return [columns.pop(name) for name in list(columns) if test(columns[name])]
+
+    stated = take(lambda column: column.name in declared)
+    # ViSpamReviews calls its spam column `Label`, and the kind of spam `SpamLabel`.
+    has_kinds = take(lambda column: plain(column.name) == "spamlabel")
+    spam = take(
+        lambda column: (
+            (column.header == "spam" or (has_kinds and plain(column.name) == "label"))
+            and not column.in_words
+            and column.share_read_by(parse_spam) >= 0.5
+        )
+    )
+    stars = take(lambda c: c.header == "stars" and c.share_read_by(parse_stars) > 0.8)
+    lists = take(_lists_opinions)
+    aspect = take(_names_aspects)
+    named = take(lambda column: _is_polarity(column, predictions))
+    aspects = stated + _aspect_columns(list(columns.values()), alone=not (named or lists))
+    if not (named or lists):
+        named = [column for column in aspects if _is_unnamed_polarity(column, aspects, aspect)]
+        aspects = [column for column in aspects if column not in named]
+    if not (named or lists or aspects or spam):
+        # With nothing else to go by, let the rows say what is wrong with a `label` column.
+        named = take(lambda column: column.header == "perhaps polarity" and column.values)
+    polarity = _one_polarity(named, predictions)
+    if not (predictions or declared):
+        _refuse_unclear_zeros(polarity, aspects)
+    if predictions and polarity and polarity.header == "prediction":
+        aspects = []  # They were copied from the gold file.
+    _refuse_numbered(aspects)
+    return Roles(
+        polarity=polarity.name if polarity else None,
+        aspect=aspect[0].name if aspect and polarity and not (lists or aspects) else None,
+        stars=stars[0].name if stars else None,
+        spam=spam[0].name if spam else None,
+        lists=tuple(column.name for column in lists),
+        aspects=tuple(column.name for column in aspects),
+    )
+
+
+def _lists_opinions(column: _Column) -> bool:
+    if column.header == "opinions" and not column.spellings:
+        return True
+    listing = column.header in ("opinions", "aspect", "perhaps polarity", "polarity", "prediction")
+    return listing and column.share(_LISTS_OPINIONS.fullmatch) >= 0.5
+
+
+def _names_aspects(column: _Column) -> bool:
+    name = plain(column.name)
+    if name == "category":  # More often the kind of product.
+        return column.share(lambda value: parse_aspect(value) in KNOWN_ASPECTS) > 0.5
+    # A forum's topics are titles, which seldom repeat.
+    repeats = len(column.values) <= max(50, column.values.total() / 10) or "aspect" in name
+    return column.header == "aspect" and bool(column.spellings) and not column.in_words and repeats
+
+
+def _is_polarity(column: _Column, predictions: bool) -> bool:
+    if column.header == "polarity":
+        return bool(column.spellings)
+    vague = ("perhaps polarity", "prediction") if predictions else ("perhaps polarity",)
+    return column.header in vague and column.is_labels
+
+
+def _aspect_columns(columns: Sequence[_Column], *, alone: bool) -> list[_Column]:
+    columns = [column for column in columns if column.header != "prediction"]
+    sure = [index for index, column in enumerate(columns) if _is_aspect(column)]
+    in_numbers = any(columns[index].in_numbers for index in sure) or (alone and not sure)
+    dense = bool(sure) and all(columns[index].filled == 1 for index in sure)
+
+    def belongs(index: int, column: _Column) -> bool:
+        """Whether a column that its own values do not give away is like its neighbours."""
+        if column.header or not column.spellings or is_column_name(column.name):
+            return False
+        # Only 0 and 1: an aspect that nobody blamed, or a flag such as a verified purchase.
+        if column.in_numbers and in_numbers:
+            return dense or column.filled < 1
+        # A rare aspect whose few labels are all mistyped.
+        among = bool(sure) and (sure[0] < index < sure[-1] or column.name in KNOWN_ASPECTS)
+        return among and column.filled < 0.5 and max(map(len, column.values)) < 15
+
+    found = [one for index, one in enumerate(columns) if index in sure or belongs(index, one)]
+    beauty = set(DOMAINS["beauty"])
+    if len(beauty & {parse_aspect(column.name) for column in columns}) > len(beauty) / 2:
+        return [column for column in found if parse_aspect(column.name) != NO_ASPECT]
+    return found
+
+
+def _is_aspect(column: _Column) -> bool:
+    aspect = parse_aspect(column.name)
+    if column.in_words or (aspect in KNOWN_ASPECTS and "#" in aspect):
+        return True
+    signed = "-1" in column.spellings or aspect in KNOWN_ASPECTS
+    return column.in_numbers and signed and column.header != "count"
+
+
+def _is_unnamed_polarity(
+    column: _Column, aspects: Sequence[_Column], aspect: Sequence[_Column]
+) -> bool:
+    """A table's only label column is the polarity if it is filled in, whatever it is called."""
+    is_known = parse_aspect(column.name) in KNOWN_ASPECTS or "#" in column.name
+    return len(aspects) == 1 and not is_known and (column.filled > 0.9 or bool(aspect))
+
+
+def _one_polarity(columns: Sequence[_Column], predictions: bool) -> _Column | None:
+    def rank(column: _Column) -> tuple[bool, bool, bool]:
+        is_flag = column.header != "polarity" and column.spellings <= {"0", "1"}
+        return predictions and column.header == "prediction", column.is_labels, not is_flag
+
+    best = [column for column in columns if rank(column) == max(map(rank, columns))]
+    if any(column.meanings() != best[0].meanings() for column in best[1:]):
+        names = " and ".join(repr(column.name) for column in best)
+        raise KhencheError(f"the columns {names} could each be the polarity. Keep only one.")
+    return best[0] if best else None
+
+
+def _refuse_numbered(aspects: Sequence[_Column]) -> None:
+    """Several people's labels, or a first and a second opinion, would pass for aspects."""
+    for column in aspects:
+        if _NUMBERED.fullmatch(plain(column.name)):
+            raise KhencheError(
+                f"column {column.name!r} holds labels and is not named after an aspect. Keep one "
+                "`polarity` column, and give each aspect a column or each opinion a row."
+            )
+
+
+def _refuse_unclear_zeros(polarity: _Column | None, aspects: Sequence[_Column]) -> None:
+    """0 is neutral here, but many sets mean something else by it."""
+    if polarity and polarity.spellings == {"0", "1"} and polarity.values.total() >= 10:
+        raise KhencheError(
+            f"column {polarity.name!r} has only 0 and 1, so 0 may mean negative or neutral. "
+            "Write -1 for negative, or write the labels as words."
+        )
+    zeros = [column.filled * column.share(lambda value: plain(value) == "0") for column in aspects]
+    if len(zeros) > 1 and min(one.filled for one in aspects) == 1 and 2 * sum(zeros) > len(zeros):
+        raise KhencheError(
+            "most aspect cells are 0 and none is empty, so 0 may mean neutral or not mentioned. "
+            "Leave a cell empty where its aspect is not mentioned."
+        )

@@ -1,0 +1,143 @@
+"""Read a prediction file, and line it up with the gold file."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import partial
+from pathlib import Path
+
+from khenche.domains import DOMAINS
+from khenche.errors import KhencheError
+from khenche.labelled.lists import parse_number
+from khenche.labelled.reading import LabelledFile, read_file
+from khenche.labelled.rows import Review
+from khenche.labelled.splitting import fingerprint
+from khenche.results import Opinion, Result
+from khenche.text import is_blank, strip_accents
+
+_ESTIMATES = {"confidence": (0, 1), "predicted_rating": (1, 5), "spam_probability": (0, 1)}
+
+
+@dataclass(frozen=True)
+class Predictions:
+    results: list[Result]
+    """One for each of the gold file's reviews, blank ones too."""
+    has_aspects: bool
+    notes: list[str]
+
+
+def read_predictions(path: Path, gold: LabelledFile, aspects: Collection[str]) -> Predictions:
+    """Read any labelled format or `analyze` output. `aspects` are the ones that it may name."""
+    file = read_file(path, predictions=True)
+    results = _results(file)
+    has_aspects = any(review.example.opinions is not None for review in file.reviews)
+    if aspects:
+        _check_aspects(file, results, aspects)
+    aligned = _aligned(path, results, gold)
+    notes = _compare_texts(path, aligned, gold)
+    unanswered = [
+        number
+        for number, (review, result) in enumerate(zip(gold.reviews, aligned, strict=True), 1)
+        if review.example.polarity and not result.polarity and not is_blank(review.example.text)
+    ]
+    if unanswered and any(result.polarity for result in results):
+        notes.append(f"{path}: no polarity in {_records(unanswered)}. That counts as wrong.")
+    return Predictions(aligned, has_aspects, notes)
+
+
+def _results(file: LabelledFile) -> list[Result]:
+    results = [_plain_result(review) for review in file.reviews]
+    if not (sheet := file.sheet):
+        return results
+    columns: dict[str, Sequence[object]] = {
+        field: list(sheet.parsed(name, partial(parse_number, name=field, low=low, high=high)))
+        for field, (low, high) in _ESTIMATES.items()
+        if (name := sheet.results.get(field))
+    }
+    if sheet.is_analysis:
+        columns["domain"] = [name or "" for name in sheet.column(sheet.results.get("domain"))]
+    return [
+        replace(result, **{field: cells[review.row] for field, cells in columns.items()})  # type: ignore[arg-type]
+        for review, result in zip(file.reviews, results, strict=True)
+    ]
+
+
+def _plain_result(review: Review) -> Result:
+    example = review.example
+    opinions = tuple(review.details or (Opinion(*pair) for pair in example.opinions or ()))
+    spam = None if example.spam is None else float(example.spam)
+    return Result(example.text, example.polarity, None, "", opinions, example.rating, spam)
+
+
+def _check_aspects(file: LabelledFile, results: Sequence[Result], known: Collection[str]) -> None:
+    for review, result in zip(file.reviews, results, strict=True):
+        # A review that `analyze` put in the wrong domain has wrong aspects, not unknown ones.
+        also = DOMAINS.get(result.domain, ())
+        for aspect in (opinion.aspect for opinion in result.opinions):
+            if aspect not in known and aspect not in also:
+                choices = get_close_matches(aspect, known, n=len(known), cutoff=0)
+                shown = ", ".join(choices[:12]) + (", …" if choices[12:] else "")
+                raise KhencheError(
+                    f"{file.place(review)}: unknown aspect {aspect!r}. Choose from: {shown}. "
+                    "If it is a real one that the gold file lacks, name it with --extra-aspect."
+                )
+
+
+def _aligned(path: Path, results: list[Result], gold: LabelledFile) -> list[Result]:
+    if len(results) == len(gold.reviews):
+        return results
+    # The gold file gives each opinion a row, and each row was analysed.
+    if gold.sheet and len(results) == gold.sheet.frame.height:
+        return [results[review.row] for review in gold.reviews]
+    has_texts = any(result.text for result in results)
+    written = [result for result in results if not (has_texts and is_blank(result.text))]
+    if len(written) == len(gold.examples):
+        answers, blank = iter(written), Result("", None, None, "")
+        return [blank if is_blank(one.example.text) else next(answers) for one in gold.reviews]
+    number = min(len(results), len(gold.reviews)) + 1
+    if has_texts:
+        # A text may differ by a slip, so the files part only where two in a row differ.
+        differing = set(_differing(results, gold))
+        parting = (n for n in differing if n + 1 in differing or n + 1 == number)
+        number = min(parting, default=number)
+    fault = "is missing" if len(results) < len(gold.reviews) else "is extra"
+    raise KhencheError(
+        f"{path} has {len(results)} records, and {gold.path} has {len(gold.reviews)}: "
+        f"record {number} {fault}. Give one prediction for each review, in the same order."
+    )
+
+
+def _compare_texts(path: Path, results: Sequence[Result], gold: LabelledFile) -> list[str]:
+    """Published submissions differ in a text or two. Texts in another order would score wrongly."""
+    differing = _differing(results, gold)
+    if not differing:
+        return []
+    expected = Counter(_key(gold.reviews[number - 1].example.text) for number in differing)
+    if moved := [number for number in differing if expected[_key(results[number - 1].text or "")]]:
+        raise KhencheError(
+            f"{path}, record {moved[0]}: this review stands elsewhere in {gold.path}. "
+            "Put the predictions in the gold file's order."
+        )
+    return [
+        f"{path}: the text is not the gold file's in {_records(differing)}. Scored by position."
+    ]
+
+
+def _differing(results: Sequence[Result], gold: LabelledFile) -> list[int]:
+    texts = zip((r.text for r in results), (r.example.text for r in gold.reviews), strict=False)
+    return [
+        number
+        for number, (given, expected) in enumerate(texts, 1)
+        if given and given != expected and _key(given) != _key(expected)
+    ]
+
+
+def _key(text: str) -> str:
+    return fingerprint(strip_accents(text))
+
+
+def _records(numbers: Sequence[int]) -> str:
+    shown = ", ".join(map(str, numbers[:5]))
+    more = f" and {len(numbers) - 5:,} more" if numbers[5:] else ""
+    return f"record{'s' * (len(numbers) > 1)} {shown}{more}"
