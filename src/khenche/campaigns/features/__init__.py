@@ -1,0 +1,1 @@
+"""The feature blocks that the systems share."""

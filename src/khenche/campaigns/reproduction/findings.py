@@ -1,0 +1,62 @@
+"""The paper's findings, each as a comparison of two runs."""
+
+from typing import NamedTuple
+
+from khenche.campaigns.reproduction.sets import COMMENTS, DOMAINS
+
+SIGNIFICANCE = 0.05
+
+
+class Comparison(NamedTuple):
+    """The paper says that `winner` beats `loser`."""
+
+    finding: str
+    label: str
+    winner: str
+    loser: str
+    data: str = COMMENTS
+    figure: str = "average_f1"
+
+
+_ENTROPY = "2016: maximum entropy beats SVM"
+_NETWORK = "2016: the network beats SVM"
+_TFIDF = "2016: plain TF-IDF beats lexicon features"
+_SVM = "2018: linear SVMs beat the network"
+
+# Beside each finding stands the team's best variant, with one thing changed.
+COMPARISONS = [
+    Comparison(
+        _ENTROPY, "sa1 (published: by about 7)", "2016-sa1", "2016-sa1/svm-n-grams-and-dictionaries"
+    ),
+    Comparison(_NETWORK, "sa2, on TF-IDF", "2016-sa2", "2016-sa2/svm-tf-idf"),
+    Comparison(_NETWORK, "sa5, on TF-IDF", "2016-sa5", "2016-sa5/svm-tf-idf"),
+    Comparison(
+        _TFIDF, "sa2, against VietSentiWordNet", "2016-sa2", "2016-sa2/network-vietsentiwordnet"
+    ),
+    Comparison(
+        _TFIDF, "sa2, against both", "2016-sa2", "2016-sa2/network-tf-idf-and-vietsentiwordnet"
+    ),
+    Comparison(
+        _TFIDF, "sa5, against sentiment weights", "2016-sa5", "2016-sa5/network-tf-idf-by-sentiment"
+    ),
+    Comparison(_TFIDF, "sa5, against objectivity", "2016-sa5", "2016-sa5/network-objectivity"),
+    *(
+        Comparison(
+            _SVM,
+            f"{team} against sa2, {domain}, phase {phase}",
+            f"2018-{team}",
+            "2018-sa2",
+            domain,
+            f"phase_{phase.lower()}_f1",
+        )
+        for domain in DOMAINS
+        for team in ("sa1", "sa3")
+        for phase in "AB"
+    ),
+]
+
+
+def verdict(gap: float, p_value: float) -> str:
+    if p_value >= SIGNIFICANCE:
+        return "no clear difference"
+    return "holds" if gap > 0 else "reversed"
