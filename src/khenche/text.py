@@ -6,8 +6,8 @@ offsets are sums of lengths, and no normalisation can move them. Each piece then
 
 import re
 import unicodedata
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import TypeVar
 
 _INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 # An underscore is a gap: word segmenters and hashtags put it between syllables.
@@ -39,25 +39,29 @@ _TONE_BEARER = re.compile(
 )
 
 
-class Token(NamedTuple):
-    word: str
-    start: int
-    end: int
+_LONGEST_WORD = 200
+
+Value = TypeVar("Value")
 
 
-def tokenize(text: str) -> list[Token]:
-    """The normalised syllables, numbers, punctuation and emoji of a text, with their offsets."""
-    start, pieces = split(text)
-    tokens = []
-    for piece in pieces:
-        tokens.append(Token(normalise(piece), start, start + token_length(piece)))
-        start += len(piece)
-    return tokens
+class PieceCache(dict[str, Value]):
+    """Remembers a function of pieces, in bounded memory. A hit runs no Python code."""
+
+    def __init__(self, compute: Callable[[str], Value]) -> None:
+        self._compute = compute
+
+    def __missing__(self, piece: str) -> Value:
+        value = self._compute(piece)
+        if len(self) >= 200_000:
+            self.clear()
+        if len(piece) <= _LONGEST_WORD:
+            self[piece] = value
+        return value
 
 
 def words(text: str) -> list[str]:
-    """The tokens of a text without their offsets."""
-    return list(map(normalise, split(text)[1]))
+    """The normalised syllables, numbers, punctuation and emoji of a text."""
+    return list(map(_WORDS.__getitem__, split(text)[1]))
 
 
 def split(text: str) -> tuple[int, list[str]]:
@@ -77,10 +81,9 @@ def token_length(piece: str) -> int:
     return gap.start()
 
 
-@lru_cache(maxsize=1 << 16)
 def normalise(piece: str) -> str:
     """One spelling for a token, whatever its Unicode form, case, stretching or tone placement."""
-    token = _UNSEEN.sub("", piece[: token_length(piece)])
+    token = _UNSEEN.sub("", piece[: min(token_length(piece), _LONGEST_WORD)])
     word = "".join(unicodedata.normalize("NFKD", token).lower().split()).replace("ð", "đ")
     # A lone repeated letter is laughter: "kkk" must not become the negation "k".
     if not word[:1].isalpha() or len(set(word)) == 1:
@@ -96,3 +99,6 @@ def strip_accents(text: str) -> str:
     """The text as it is typed without a Vietnamese keyboard."""
     bare = _ACCENT.sub("", unicodedata.normalize("NFD", text))
     return bare.replace("đ", "d").replace("Đ", "D")
+
+
+_WORDS = PieceCache(normalise)

@@ -1,0 +1,90 @@
+"""The texts that the teacher labels for the student: every review, and perturbed copies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from khenche.model.vocabulary import Integers, Vocabulary
+from khenche.training.dataset import Dataset
+from recipe.sources import SOURCES
+from recipe.teacher import LONGEST
+
+_CLAUSE_ENDS = (".", "..", ",", ",,", "!", "!!", "?", "??", ";", "-", "+")
+_LONE_CLAUSES = 150_000
+
+
+@dataclass(frozen=True)
+class Variants:
+    """Texts spelled out as places in the reviews' tokens. The reviews themselves come first."""
+
+    places: Integers
+    bounds: Integers
+    origins: Integers  # the review that each text was made from
+    rewritten: NDArray[np.bool_]  # the tokens that the teacher replaces with its own guesses
+
+
+def clause_bounds(reviews: Dataset, vocabulary: Vocabulary) -> Integers:
+    """Clauses end at punctuation, and before "nhưng" (but)."""
+    ids = reviews.ids.numpy()
+    ends = np.isin(ids, [vocabulary.id_of(mark) for mark in _CLAUSE_ENDS])
+    starts = (ends[:-1] & ~ends[1:]) | (ids[1:] == vocabulary.id_of("nhưng"))
+    return np.union1d(reviews.bounds, np.flatnonzero(starts) + 1)
+
+
+def make_variants(
+    reviews: Dataset, sources: NDArray[np.str_], vocabulary: Vocabulary, seed: int
+) -> Variants:
+    random = np.random.default_rng(seed)
+    clauses = clause_bounds(reviews, vocabulary)
+    first_clauses = clauses.searchsorted(reviews.bounds)
+
+    def stretches(rows: Integers, whole: NDArray[np.bool_]) -> Integers:
+        """For each review, the start and end of all of it or of a run of its clauses."""
+        first, count = first_clauses[rows], np.diff(first_clauses)[rows]
+        taken = np.where(whole, count, random.integers(1, count + 1))
+        first = first + random.integers(0, count - taken + 1)
+        return np.stack([clauses[first], clauses[first + taken]], 1)
+
+    # A text is two stretches of tokens, of which the second is often empty.
+    everything = np.arange(len(sources))
+    origins, rates = [everything], [np.zeros(len(sources))]
+    texts = [np.pad(stretches(everything, np.ones(len(sources), bool)), ((0, 0), (0, 2)))]
+    for name, source in SOURCES.items():
+        own = np.flatnonzero(sources == name)
+        if not (count := int(len(own) * source.variants)):
+            continue
+        rows = random.permutation(np.resize(own, count))
+        kind = random.choice(3, count, p=(0.55, 0.2, 0.25))  # whole, cropped, spliced
+        second = stretches(random.choice(own, count), np.zeros(count, bool)) * (kind == 2)[:, None]
+        texts.append(np.hstack([stretches(rows, kind == 0), second]))
+        origins.append(rows)
+        rates.append(random.uniform(0.15, 0.45, count) * np.where(kind == 0, 1, 0.4))
+    # Exports are full of reviews of a few words, so short clauses are reviews of their own.
+    owners = reviews.bounds.searchsorted(clauses[:-1], "right") - 1
+    chances = np.where(np.isin(sources, ["ntc-scv", "joined/invented", "joined/vlsp"]), 0.15, 1.0)
+    chances = chances[owners] / np.diff(clauses).clip(min=4)
+    lone = random.choice(len(owners), min(_LONE_CLAUSES, len(sources)), p=chances / chances.sum())
+    texts.append(np.pad(np.stack([clauses[lone], clauses[lone + 1]], 1), ((0, 0), (0, 2))))
+    origins.append(owners[lone])
+    rates.append(np.zeros(len(lone)))
+
+    starts, ends = np.vstack(texts).reshape(-1, 2).T
+    sizes = ends - starts
+    places = np.arange(sizes.sum()) + (starts - (sizes.cumsum() - sizes)).repeat(sizes)
+    lengths = sizes.reshape(-1, 2).sum(1)
+    text_of = np.arange(len(lengths)).repeat(lengths)
+    steps = np.arange(len(places)) - (lengths.cumsum() - lengths)[text_of]
+    # Some copies lose their punctuation, as many real reviews do, and many their last full stop.
+    is_copy = np.arange(len(lengths)) >= len(sources)
+    unpunctuated, open_ended = (is_copy & (random.random(len(lengths)) < p) for p in (0.15, 0.6))
+    is_mark = np.isin(reviews.ids.numpy(), [vocabulary.id_of(mark) for mark in ".,"])[places]
+    dropped = unpunctuated[text_of] | (open_ended[text_of] & (steps == lengths[text_of] - 1))
+    kept = (steps < LONGEST) & ~(is_mark & dropped & (steps > 0))
+    text_of = text_of[kept]
+    return Variants(
+        places[kept],
+        np.concatenate([[0], np.bincount(text_of).cumsum()]),
+        np.concatenate(origins),
+        random.random(len(text_of)) < np.concatenate(rates)[text_of],
+    )

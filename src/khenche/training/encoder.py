@@ -1,0 +1,65 @@
+"""The small encoder: word vectors, a convolution of width three, and an LSTM each way."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from khenche.model.vocabulary import PADDING
+
+
+class Encoder(nn.Module):
+    """Turns word numbers (review, token) into states (review, token, `width`)."""
+
+    width: int
+
+    def table(self) -> Tensor:
+        """A vector for each word."""
+        raise NotImplementedError
+
+
+class SmallEncoder(Encoder):
+    """A word's vector is a projection of a frozen, pretrained one, plus an offset of its own.
+
+    The projection teaches rare words what common ones learn. Both fold into one table for export.
+    """
+
+    pretrained: Tensor
+
+    def __init__(self, pretrained: Tensor, size: int = 128, dropout: float = 0.1) -> None:
+        super().__init__()
+        self.width = 2 * size
+        self.register_buffer("pretrained", pretrained.float(), persistent=False)
+        self.projection = nn.Parameter(torch.eye(pretrained.shape[1], size))
+        self.offsets = nn.Parameter(torch.zeros(len(pretrained), size))
+        self.convolution = nn.Linear(3 * size, size)
+        # Two plain LSTMs train much faster than a bidirectional one on packed sequences.
+        self.onward = nn.LSTM(size, size)
+        self.backward = nn.LSTM(size, size)
+        self.dropout = nn.Dropout(dropout)
+
+    def table(self) -> Tensor:
+        words = torch.arange(len(self.offsets), device=self.offsets.device)
+        return self._vectors(words)
+
+    def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        return self.read(self._vectors(ids.T), lengths)
+
+    def read(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        """States from vectors (token, review, size) that are zero at padding."""
+        vectors = self.dropout(vectors)
+        blank = torch.zeros_like(vectors[:1])
+        before, after = torch.cat([blank, vectors[:-1]]), torch.cat([vectors[1:], blank])
+        phrases = vectors + self.convolution(torch.cat([before, vectors, after], 2)).relu()
+        # Reverse each review within its own length, so that padding comes last in both directions.
+        steps = torch.arange(vectors.shape[0], device=vectors.device)[:, None]
+        reviews = torch.arange(vectors.shape[1], device=vectors.device)
+        mirror = (lengths - 1 - steps).abs() * vectors.shape[1] + reviews
+        onward, _ = self.onward(phrases)
+        backward, _ = self.backward(functional.embedding(mirror, phrases.flatten(0, 1)))
+        backward = functional.embedding(mirror.T, backward.flatten(0, 1))
+        states: Tensor = self.dropout(torch.cat([onward.transpose(0, 1), backward], 2))
+        return states
+
+    def _vectors(self, ids: Tensor) -> Tensor:
+        vectors = self.pretrained[ids] @ self.projection + functional.embedding(ids, self.offsets)
+        return vectors * (ids != PADDING)[..., None]
