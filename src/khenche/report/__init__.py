@@ -22,7 +22,7 @@ def check_options(
     stars: str | None = None,
     lang: str = "vi",
 ) -> None:
-    """Refuse an unknown column or language before a long analysis. Any part of the table will do."""
+    """Refuse an unknown column or language before a long analysis. The first rows will do."""
     Options(group_by, date, stars, lang).checked(frame.columns)
 
 

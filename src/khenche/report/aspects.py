@@ -1,0 +1,84 @@
+"""Praise and blame by aspect, and what to fix first."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from khenche.report.names import aspect_name, entity_name
+from khenche.report.reviews import Reviews
+from khenche.report.tally import Tally, tallies
+from khenche.report.voices import Voice, voices
+
+FINDINGS = 3
+FEW_COMPLAINTS = 5
+# Praised twice as often as blamed.
+_STRONG_NET = 1 / 3
+_LONG_LIST = 12
+# Nobody can act on "the hotel overall", so these have bars but are never findings.
+_CATCH_ALL = ("GENERAL", "HOTEL#GENERAL", "RESTAURANT#GENERAL")
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A row of bars: an aspect with its voices, or an entity with its aspects as parts."""
+
+    key: str
+    name: str
+    tally: Tally
+    voices: dict[str, Voice] = field(default_factory=dict)
+    parts: tuple["Topic", ...] = ()
+
+
+def aspect_topics(reviews: Reviews, lang: str) -> list[Topic]:
+    said = reviews.opinions.partition_by("aspect", as_dict=True)
+    return _by_mentions(
+        [
+            Topic(aspect, aspect_name(aspect, lang, reviews.domain), tally, voices(said[aspect,]))
+            for aspect, tally in tallies(reviews.opinions, "aspect").items()
+        ]
+    )
+
+
+def rolled_up(aspects: list[Topic], domain: str | None, lang: str) -> list[Topic]:
+    """A hotel's aspects, or any long list of them, under their entities."""
+    if domain != "hotel" and len(aspects) <= _LONG_LIST:
+        return aspects
+    entities = defaultdict(list)
+    for aspect in aspects:
+        entities[aspect.key.partition("#")[0]].append(aspect)
+    return _by_mentions(
+        [
+            parts[0]
+            if len(parts) == 1 and parts[0].key in (entity, f"{entity}#GENERAL")
+            else Topic(
+                f"{entity}#",
+                entity_name(entity, lang),
+                sum((part.tally for part in parts), Tally()),
+                parts=tuple(parts),
+            )
+            for entity, parts in entities.items()
+        ]
+    )
+
+
+def findings(aspects: list[Topic]) -> tuple[list[Topic], list[Topic]]:
+    """The things to fix first, and the strengths.
+
+    The most discussed aspect often leads both counts, so complaints only make a thing to fix where
+    the aspect also does worse than the rest.
+    """
+    usual = max(sum((aspect.tally for aspect in aspects), Tally()).net or 0, _STRONG_NET)
+    ranked = [a for a in aspects if is_specific(a.key) and not a.tally.uncertain]
+    weak = [a for a in ranked if (a.tally.net or 0) < usual and a.tally.negative >= FEW_COMPLAINTS]
+    to_fix = sorted(weak, key=lambda a: (-a.tally.negative, a.tally.positive))[:FINDINGS]
+    strong = [a for a in ranked if (a.tally.net or 0) >= _STRONG_NET and a not in to_fix]
+    return to_fix, sorted(strong, key=lambda a: (-a.tally.positive, a.tally.negative))[:FINDINGS]
+
+
+def is_specific(aspect: str) -> bool:
+    return aspect not in _CATCH_ALL and not aspect.endswith("MISCELLANEOUS")
+
+
+def _by_mentions(topics: list[Topic]) -> list[Topic]:
+    return sorted(
+        topics, key=lambda topic: (-topic.tally.positive - topic.tally.negative, topic.key)
+    )

@@ -1,0 +1,91 @@
+"""Dates as exports write them."""
+
+from typing import Literal, NamedTuple
+
+import polars as pl
+
+# How cells such as 03/04/2024 were read: proved by a day above 12, or only assumed.
+Order = Literal["day_first", "month_first", "assumed", "mixed"]
+
+_YEARS = (1995, 2099)
+_VIETNAM = pl.duration(hours=7)
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH_NUMBERS = {name: str(number) for number, name in enumerate(_MONTH_NAMES, 1)}
+
+_WEEKDAY = r"(?:thứ \w+|chủ nhật|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*),? "
+_TIME = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?[ ,|-]+"
+_PREAMBLE = rf"^'?(?:{_WEEKDAY})?(?:{_TIME})?(?:ngày )?"
+_END = r"(?:\D|$)"
+_NAME = rf"(?<month>{'|'.join(_MONTH_NAMES)})[a-z]*\.?"
+_DAY = r"(?<day>\d\d?)(?:st|nd|rd|th)?"
+_YEAR = r"(?<year>\d{4}|\d\d)"
+_MONTH = r"(?<month>\d\d?)"
+_EITHER_ORDER = rf"^{_DAY} ?[-/.] ?{_MONTH} ?[-/.] ?{_YEAR}{_END}"
+_SPELLINGS = (
+    rf"^(?<year>\d{{4}})[-/.]{_MONTH}(?:[-/.]{_DAY}{_END}|$)",
+    r"^(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)(?:\d{6})?(?:[ t]|$)",
+    rf"^(?:{_DAY},? )?(?:tháng|thang|thg|th) ?{_MONTH}(?:,? n[aă]m |[ ,/-]+){_YEAR}{_END}",
+    rf"^{_DAY}[ /-]{_NAME}[ ,/-]+{_YEAR}{_END}",
+    rf"^{_NAME} (?:{_DAY},? )?(?<year>\d{{4}}){_END}",
+    rf"^(?<day>){_MONTH}[-/](?<year>\d{{4}})$",
+)
+
+
+class Dates(NamedTuple):
+    values: pl.Series
+    order: Order | None = None
+
+
+def read_dates(cells: pl.Series, *, numbers: bool = True) -> Dates:
+    """The date that each cell starts with, or null. `numbers` lets in epochs and Excel's days."""
+    if isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone == "UTC":
+        cells = cells.dt.convert_time_zone("Asia/Ho_Chi_Minh")
+    text = cells.cast(pl.String).str.slice(0, 80).str.normalize("NFKC").str.to_lowercase()
+    text = text.str.replace_all(r"\s+", " ").str.strip_chars().str.replace(_PREAMBLE, "")
+    either = text.str.extract_groups(_EITHER_ORDER).struct.unnest()
+    order = _order(either)
+    if order == "month_first":
+        either = either.rename({"day": "month", "month": "day"})
+    spelled = [text.str.extract_groups(spelling).struct.unnest() for spelling in _SPELLINGS]
+    readings = [_dates(parts) for parts in (either, *spelled)]
+    if numbers:
+        readings.append(_counted_dates(text))
+    believable = [pl.when(dates.dt.year().is_between(*_YEARS)).then(dates) for dates in readings]
+    return Dates(pl.select(pl.coalesce(believable)).to_series(), order)
+
+
+def _order(parts: pl.DataFrame) -> Order | None:
+    first, second = (parts[name].cast(pl.Int32, strict=False) for name in ("day", "month"))
+    if not first.count():
+        return None
+    day_first = ((first > 12) & (second <= 12)).sum()
+    month_first = ((second > 12) & (first <= 12)).sum()
+    if not (day_first or month_first):
+        return "assumed"
+    # A rare cell in the other order is a slip of the hand, and is left unread.
+    if min(day_first, month_first) * 20 > max(day_first, month_first):
+        return "mixed"
+    return "day_first" if day_first > month_first else "month_first"
+
+
+def _dates(parts: pl.DataFrame) -> pl.Series:
+    year, month, day = pl.col("year"), pl.col("month"), pl.col("day")
+    written = pl.concat_str(
+        pl.when(year.str.len_chars() == 2).then("20" + year).otherwise(year),
+        month.replace(_MONTH_NUMBERS),
+        day.replace("", "1").fill_null("1"),
+        separator="-",
+    )
+    return parts.select(written.str.to_date("%Y-%m-%d", strict=False)).to_series()
+
+
+def _counted_dates(text: pl.Series) -> pl.Series:
+    """Excel's days since 1899, and seconds to nanoseconds since 1970, told apart by their size."""
+    number = pl.lit(text.str.replace(",", ".").cast(pl.Float64, strict=False))
+    excel = pl.when(number.is_between(1e4, 1e5)).then((number.floor() - 25569) * 86400)
+    epochs = [
+        pl.when((number / unit).is_between(1e9, 5e9)).then(number / unit)
+        for unit in (1, 1e3, 1e6, 1e9)
+    ]
+    moment = pl.from_epoch(pl.coalesce(excel, *epochs).cast(pl.Int64)) + _VIETNAM
+    return pl.select(moment.dt.date()).to_series()
