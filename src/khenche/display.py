@@ -12,8 +12,8 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udf
 # Translucent, so that the notebook's own text colour shows in light and dark themes. The line
 # tells the polarities apart without colour.
 _HIGHLIGHTS = {
-    "positive": "background:#1a9e5c38;border-bottom:2px solid #1a9e5c",
-    "negative": "background:#e0483838;border-bottom:2px dashed #e04838",
+    "positive": "background:#2b7fd038;border-bottom:2px solid #2b7fd0",
+    "negative": "background:#e8751a38;border-bottom:2px dashed #e8751a",
     "neutral": "background:#8a8f9838;border-bottom:2px dotted #8a8f98",
 }
 
