@@ -80,8 +80,10 @@ def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) 
 
 def first_problem(errors: Sequence[Mapping[str, Any]]) -> str:
     """Where a request first breaks its schema, and how. Pydantic's own report quotes the input."""
-    place = ".".join(str(step)[:40] for step in errors[0]["loc"]) or "body"
-    return f"{place}: {errors[0]['msg']}."
+    error = errors[0]
+    # An unknown field's name is the client's text too.
+    steps = error["loc"][:-1] if error["type"] == "extra_forbidden" else error["loc"]
+    return f"{'.'.join(map(str, steps)) or 'body'}: {error['msg']}."
 
 
 @dataclass

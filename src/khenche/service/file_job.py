@@ -1,0 +1,107 @@
+"""The process that turns one upload into a report and a workbook. `uploads` starts it.
+
+It takes a model's folder as its argument and `FileOptions` on standard input, finds the file in its
+working folder, and writes the outcome on standard output.
+"""
+
+import base64
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import fastexcel
+
+from khenche.analyzer import Analyzer
+from khenche.batch import Advance, Plan, analyze_file
+from khenche.errors import KhencheError
+from khenche.report import check_options, write_report
+from khenche.service.guards import describe_fault
+from khenche.service.schemas import FileOptions, FileRefusal, FileReport
+from khenche.service.uploads import MAX_GIGABYTES, THREADS
+from khenche.tables.reading import open_table
+from khenche.tables.source import ReadOptions
+
+
+def main() -> None:
+    _limit_resources()
+    # So that the server clears everything away, however this process ends.
+    tempfile.tempdir = os.fspath(Path.cwd())
+    options = FileOptions.model_validate_json(sys.stdin.buffer.read())
+    outcome: FileReport | FileRefusal
+    try:
+        outcome = _report(options, Analyzer.load(sys.argv[1], threads=THREADS))
+    except KhencheError as error:
+        outcome = FileRefusal(detail=str(error), columns=_columns(options))
+    outcome.sheets = _sheets(options)
+    sys.stdout.buffer.write(outcome.model_dump_json().encode())
+
+
+def _report(options: FileOptions, analyzer: Analyzer) -> FileReport:
+    shape = options.model_dump(include={"group_by", "date", "stars", "lang"})
+    outputs = Path(tempfile.mkdtemp())
+    workbook, page = outputs / "results.xlsx", outputs / "report.html"
+
+    @contextmanager
+    def check_first(plan: Plan) -> Iterator[Advance]:
+        check_options(plan.sample, **shape)
+        yield lambda _: None
+
+    columns = () if options.column is None else (options.column,)
+    outcome = analyze_file(
+        Path(options.name),
+        workbook,
+        analyzer=analyzer,
+        domain=options.domain,
+        reading=ReadOptions(columns=columns, sheet=options.sheet),
+        lang=options.lang,
+        keep_results=True,
+        watch=check_first,
+    )
+    assert outcome.results is not None
+    notes = write_report(outcome.results, page, **shape)
+    return FileReport(
+        rows=outcome.plan.rows,
+        columns=outcome.results.frame.columns,
+        column=outcome.results.text_column,
+        domain=outcome.plan.domain,
+        notes=[*outcome.plan.notes, *notes],
+        report=page.read_text(encoding="utf-8"),
+        workbook=base64.b64encode(workbook.read_bytes()).decode(),
+    )
+
+
+def _columns(options: FileOptions) -> list[str]:
+    reading = ReadOptions(sheet=options.sheet)
+    with suppress(KhencheError), open_table(Path(options.name), reading) as table:
+        return table.schema.names()
+    return []
+
+
+def _sheets(options: FileOptions) -> list[str]:
+    with suppress(fastexcel.FastExcelError):
+        return fastexcel.read_excel(Path(options.name).read_bytes()).sheet_names
+    return []
+
+
+def _limit_resources() -> None:
+    if sys.platform != "linux":
+        return
+    import resource
+
+    most = MAX_GIGABYTES * 10**9
+    # A core dump would keep the upload.
+    limits = {resource.RLIMIT_DATA: most, resource.RLIMIT_FSIZE: most, resource.RLIMIT_CORE: 0}
+    for kind, limit in limits.items():
+        with suppress(ValueError):  # A stricter limit is already in force.
+            resource.setrlimit(kind, (limit, limit))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except Exception as fault:
+        print(describe_fault(fault))
+        sys.exit(1)

@@ -1,0 +1,106 @@
+"""What the service takes and gives, as its OpenAPI document shows it."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, FailFast, Field
+
+from khenche.analyzer import MAX_CHARACTERS
+from khenche.domains import AUTO
+from khenche.results import Polarity
+
+MAX_TEXTS = 10_000
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+Name = Annotated[str, Field(max_length=200)]
+
+
+class _Schema(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Reviews(_Schema):
+    texts: Annotated[list[Text | None], FailFast()] = Field(
+        max_length=MAX_TEXTS, examples=[["Phòng sạch nhưng lễ tân khó chịu."]]
+    )
+    """A blank or null text gets a result whose polarity is null."""
+    domain: Name = AUTO
+    """One of those that /domains lists. `auto` detects each text's own."""
+
+
+class Opinion(_Schema):
+    aspect: str
+    polarity: Polarity
+    confidence: Probability | None
+    start: int | None
+    """Where the evidence starts in the text, in Unicode code points."""
+    end: int | None
+    evidence: str | None
+
+
+class Result(_Schema):
+    polarity: Polarity | None
+    confidence: Probability | None
+    """The probability that the polarity is right."""
+    domain: str
+    opinions: list[Opinion]
+    predicted_rating: Annotated[float, Field(ge=1, le=5)] | None
+    spam_probability: Probability | None
+
+
+class Results(_Schema):
+    results: list[Result]
+    """One for each text, in order."""
+
+
+class FileOptions(_Schema):
+    name: Annotated[str, Field(max_length=255, examples=["reviews.csv"])]
+    """The file's name. Its suffix tells the format."""
+    sheet: Name | None = None
+    column: Name | None = None
+    """The column of reviews. It is found if it is clear."""
+    domain: Name = AUTO
+    """`auto` detects one domain for the whole file."""
+    group_by: Name | None = None
+    date: Name | None = None
+    stars: Name | None = None
+    lang: Literal["vi", "en"] = "vi"
+
+
+class Refusal(_Schema):
+    detail: str
+    """The cause and the cure."""
+
+
+class _FileChoices(_Schema):
+    sheets: list[str] = []
+    columns: list[str] = []
+
+
+class FileRefusal(Refusal, _FileChoices):
+    """A refusal, with the file's sheets and columns as far as they could be read."""
+
+
+class FileReport(_FileChoices):
+    rows: int
+    column: str
+    domain: str
+    notes: list[str]
+    """What was chosen or left out."""
+    report: str
+    """The report: one HTML page."""
+    workbook: Annotated[str, Field(json_schema_extra={"contentEncoding": "base64"})]
+    """The results as an Excel workbook, in base64."""
+
+
+class Domains(_Schema):
+    model: str
+    domains: dict[str, list[str]]
+    """The aspects of each domain."""
+    aspect_names: dict[str, dict[str, dict[str, str]]]
+    """The aspects in plain words: by language, then domain, then aspect."""
+
+
+class Health(_Schema):
+    status: Literal["ok"]
+    version: str
