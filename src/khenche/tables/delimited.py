@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +21,8 @@ _SEPARATORS = "\t,;|"
 # In a file of one column, commas are part of the reviews.
 _NO_SEPARATOR = "\ud800"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
+
+Cells = Sequence[str | None]
 
 
 @dataclass(frozen=True)
@@ -99,32 +101,26 @@ def _is_table(shape: Shape, single: Shape, start: str) -> bool:
     """Whether a separator divides columns, or only turns up in reviews."""
     if shape.width == 1:
         return False
-    if shape.names_review or shape.separator == "\t":
-        return shape.names_review or shape.regularity > 0.5
-    if single.names_review and single.lines_before_data < (shape.lines_before_data or 1e9):
+    if shape.names_review or (shape.separator == "\t" and shape.regularity > 0.5):
+        return True
+    if single.names_review and not shape.titles:
         return False
-    if shape.header:
-        return shape.regularity > 0.5 or not shape.padded
+    if shape.header and not shape.padded and (shape.regularity > 0.5 or shape.width > 2):
+        return True
     # People type a space after a comma, and programs do not.
     unquoted = re.sub(r'"[^"]*"', "", start)
-    separators = len(
-        re.findall(
-            rf"(?<!\d)[{shape.separator}](?! )|[{shape.separator}](?![ \d])|"
-            rf"(?<=\d)[{shape.separator}]\d+[{shape.separator}\r\n]",
-            unquoted,
-        )
-    )
-    return shape.regularity > 0.7 and separators > unquoted.count(f"{shape.separator} ")
+    spaced = unquoted.count(f"{shape.separator} ")
+    return shape.regularity > 0.5 and 2 * spaced < unquoted.count(shape.separator)
 
 
-def _rows(source: Source, shape: Shape) -> Iterator[list[list[str]]]:
+def _rows(source: Source, shape: Shape) -> Iterator[list[Cells]]:
     """The records of each block of lines. One that runs past its block waits for the next."""
     parse = partial(_reader, separator=shape.separator, padded=shape.padded, strict=True)
     lines: list[str] = []
     lines_before, start = 0, shape.lines_before_data
     for block in chain(source.blocks(), [None]):
         lines += block or ()
-        rows: list[list[str]] = []
+        rows: list[Cells] = []
         while start < len(lines):
             first = start
             reader = parse(map(lines.__getitem__, range(first, len(lines))))
@@ -151,7 +147,7 @@ def _rows(source: Source, shape: Shape) -> Iterator[list[list[str]]]:
 
 def _unusual(
     row: list[str], lines: list[str], lines_before: int, shape: Shape, source: Source
-) -> list[list[str]]:
+) -> Sequence[Cells]:
     """The rows of a record that spans several lines, or that has the wrong number of cells."""
     literal = [cells for line in lines if (cells := _literal(line, shape))]
     if len(literal) == len(lines):
@@ -159,7 +155,7 @@ def _unusual(
     if len(row) == shape.width:
         return [row]
     if not filled(row):
-        return [[""] * shape.width]
+        return [[None] * shape.width]
     # A program that ends every row with a separator leaves no row of the header's width.
     if len(row) > shape.width and not filled(row[shape.width :]) and shape.regularity == 0:
         return [row[: shape.width]]

@@ -94,7 +94,7 @@ def _faithful(typed: pl.Series, text: pl.Series) -> pl.Series:
 
 
 def _check_size(source: Source) -> None:
-    """Refuse what would fill the memory: a small file can unpack to a vast or a vastly empty grid."""
+    """Refuse what would fill the memory: a small file can unpack to a vast grid."""
     if not zipfile.is_zipfile(source.path):
         return
     with zipfile.ZipFile(source.path) as archive:
@@ -112,6 +112,6 @@ def _check_size(source: Source) -> None:
                 > MAX_CELLS
             ):
                 raise KhencheError(
-                    f"A sheet of {source.name} reaches cell {(corner[1] + corner[2]).decode()}, past "
-                    f"the limit of {MAX_CELLS:,} cells. Copy the reviews to a new workbook."
+                    f"A sheet of {source.name} reaches cell {(corner[1] + corner[2]).decode()}, "
+                    f"past the limit of {MAX_CELLS:,} cells. Copy the reviews to a new workbook."
                 )

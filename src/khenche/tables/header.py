@@ -100,5 +100,5 @@ def _could_be_names(row: Row, below: Sequence[Row]) -> bool:
         return len(name.split()) <= 2 and mentions_review(name) and name.isascii()
     longest = max(map(len, row))
     lengths = sorted(max(map(len, other)) for other in below)
-    brief = all(len(cell.split()) <= 4 and not re.search(r"[.!,]", cell) for cell in row)
+    brief = all(len(cell.split()) <= 4 and not re.search(r"^ |[.!,]", cell) for cell in row)
     return brief and (not below or longest < lengths[len(lengths) // 2])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import polars as pl
 
@@ -26,7 +26,11 @@ def is_vlsp_comments(source: Source) -> bool:
 
 
 def read_lines(source: Source) -> Iterator[pl.DataFrame]:
-    return _frames(_lines(source))
+    """An empty line is a blank review, except in a file that puts one after every review."""
+    written = [bool(line.strip()) for line in source.head]
+    spaced = sum(written) >= 5 and not any(map(all, pairwise(written)))
+    lines = _lines(source)
+    return _frames(filter(str.strip, lines) if spaced else (line or None for line in lines))
 
 
 def read_vlsp_blocks(source: Source) -> Iterator[pl.DataFrame]:
@@ -70,6 +74,6 @@ def _comment_texts(lines: Iterator[str]) -> Iterator[str]:
     yield from comment
 
 
-def _frames(texts: Iterator[str]) -> Iterator[pl.DataFrame]:
+def _frames(texts: Iterator[str | None]) -> Iterator[pl.DataFrame]:
     while chunk := list(islice(texts, 5000)):
-        yield pl.DataFrame({"text": chunk})
+        yield pl.DataFrame({"text": chunk}, {"text": pl.String})

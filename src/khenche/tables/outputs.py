@@ -39,7 +39,7 @@ def choose_format(output: Path | None, asked: str | None) -> str:
     if suffix not in (*WRITERS, VLSP):
         choices = ", ".join(f".{name}" for name in (*WRITERS, VLSP))
         raise KhencheError(
-            f"khenche cannot write {output.name}. End the name with one of {choices}, or use --format."
+            f"Cannot tell a format from {output.name}. End it with {choices}, or use --format."
         )
     return suffix
 

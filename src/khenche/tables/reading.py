@@ -87,7 +87,7 @@ def _text_frames(source: Source, suffix: str) -> Iterator[pl.DataFrame]:
         return iter(())
     if re.match(r"<(\?xml|!doctype|html|table)", start, re.IGNORECASE):
         raise KhencheError(f"{source.name} is a web page or XML. Save it as .xlsx or CSV.")
-    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*[{"]', start):
+    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*(\{|"[^"]*"\s*,)', start):
         by_line = suffix in (".jsonl", ".ndjson") and not start.startswith("[")
         if by_line or records.is_json_lines(source):
             return records.read_json_lines(source)

@@ -56,7 +56,7 @@ def read_json(source: Source) -> Iterator[pl.DataFrame]:
         document = json.loads("".join(lines))
     except json.JSONDecodeError as error:
         raise KhencheError(
-            f"{source.name}, line {error.lineno}: this is not valid JSON ({_cause(error)}). Mend it."
+            f"{source.name}, line {error.lineno}: invalid JSON ({_cause(error)}). Mend it."
         ) from None
     except RecursionError:
         raise KhencheError(f"{source.name} is nested too deeply. Flatten its records.") from None

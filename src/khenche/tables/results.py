@@ -83,7 +83,7 @@ def _field(field: str, column: pl.Series, path: Path) -> pl.Series:
         column = column.cast(RESULT_SCHEMA[field])
     except pl.exceptions.PolarsError:
         raise KhencheError(
-            f"The column {column.name!r} of {path} is not as khenche wrote it. Analyse the file again."
+            f"{path}: the column {column.name!r} is not as khenche wrote it. Run `analyze` again."
         ) from None
     return column.fill_null(pl.lit([], _OPINIONS)) if field == "opinions" else column
 

@@ -89,6 +89,8 @@ def _prose(column: pl.Series) -> tuple[int, float]:
     seen: set[object] = set()
     total = 0
     for cell in cells:
+        if " " in cell and cell.istitle():  # The name of a person or a place.
+            continue
         words = _WORD.findall(_NOT_PROSE.sub("", cell).lower())
         seen.update(words, pairwise(words))
         total += len(words)

@@ -86,20 +86,22 @@ def without_empty_rows(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]
     """Drop empty rows. In a table of one column they are blank reviews, unless they end it."""
     waiting = 0
     for frame in frames:
-        empty = pl.repeat(True, frame.height, eager=True)
-        for column in frame:
-            if not (empty := empty & is_empty(column)).any():
-                break
         if frame.width > 1:
-            yield frame.filter(~empty)
-        elif empty.all():
-            waiting += frame.height
-            yield frame.clear()
-        else:
-            end = (~empty).arg_true()[-1] + 1
-            yield frame.clear(waiting).fill_null("")
-            yield frame.head(end)
+            yield frame.filter(~_empty_rows(frame))
+        elif (written := frame.to_series().is_not_null().arg_true()).len():
+            end = written[-1] + 1
+            yield pl.concat([frame.clear(waiting), frame.head(end)]).fill_null("")
             waiting = frame.height - end
+        else:
+            waiting += frame.height
+
+
+def _empty_rows(frame: pl.DataFrame) -> pl.Series:
+    empty = pl.repeat(True, frame.height, eager=True)
+    for column in frame:
+        if not (empty := empty & is_empty(column)).any():
+            break
+    return empty
 
 
 def is_empty(column: pl.Series) -> pl.Series:

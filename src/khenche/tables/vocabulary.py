@@ -21,7 +21,7 @@ _OTHER = (
 
 
 def folded(name: str) -> str:
-    """A name's words, whatever their case, accents and separators: `reviewText` is `review text`."""
+    """A name's words, without case, accents and separators: `reviewText` is `review text`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", strip_accents(name[:200]))
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 

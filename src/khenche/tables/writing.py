@@ -76,7 +76,18 @@ def flat(column: pl.Series) -> pl.Series:
 
 
 def _without_bytes(column: pl.Series) -> pl.Series:
-    return column.bin.encode("base64") if column.dtype == pl.Binary else column
+    """Bytes as Base64, however deeply they are nested."""
+    if "Binary" not in str(column.dtype):
+        return column
+    return pl.select(_base64(pl.lit(column), column.dtype)).to_series().alias(column.name)
+
+
+def _base64(values: pl.Expr, kind: pl.DataType | type[pl.DataType]) -> pl.Expr:
+    if isinstance(kind, pl.List | pl.Array):
+        return values.cast(pl.List(kind.inner)).list.eval(_base64(pl.element(), kind.inner))
+    if isinstance(kind, pl.Struct):
+        return values.struct.with_fields(_base64(pl.field(f.name), f.dtype) for f in kind.fields)
+    return values.bin.encode("base64") if kind == pl.Binary else values
 
 
 def as_text(column: pl.Series) -> pl.Series:

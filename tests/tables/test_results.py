@@ -1,0 +1,180 @@
+"""`analyze_file` writes, and `read_results` gives it all back."""
+
+import csv
+import json
+import zipfile
+from types import MappingProxyType
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from khenche import KhencheError, Opinion, Result
+from khenche.batch import analyze_file
+from khenche.columns import result_columns
+from khenche.tables.reading import read_table
+from khenche.tables.results import read_results
+from khenche.tables.source import ReadOptions
+
+FORMATS = ["csv", "tsv", "xlsx", "jsonl", "parquet"]
+
+
+@pytest.fixture
+def run(analyzer, tmp_path):
+    def run(source, suffix, *, columns=(), domain="hotel", analyzer=analyzer, **options):
+        output = tmp_path / f"{source.stem}-results.{suffix}"
+        reading = ReadOptions(columns=columns)
+        analyze_file(source, output, analyzer=analyzer, domain=domain, reading=reading, **options)
+        return output
+
+    return run
+
+
+def assert_same(found, results):
+    assert_frame_equal(found.results, result_columns(results), abs_tol=1e-6)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_rows_and_results_come_back(run, analyzer, rows, reviews, save, suffix):
+    found = read_results(run(save(rows), suffix))
+    assert [found.frame.columns, *map(list, found.frame.fill_null("").rows())] == rows
+    assert found.text_column == "Nội dung"
+    assert_same(found, analyzer.analyze_many(reviews, domain="hotel"))
+    assert found.results["opinions"].list.len().sum() > 0
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_users_columns_are_never_taken_for_ours(run, analyzer, reviews, save, suffix):
+    theirs = [
+        "Polarity",
+        "opinions",
+        "evidence",
+        "khenche_domain",
+        "rooms#cleanliness",
+        "*",
+        "review_column",
+    ]
+    source = save([["review", *theirs], *([text, *["positive"] * len(theirs)] for text in reviews)])
+    output = run(source, suffix)
+    assert {"khenche_polarity", "khenche_opinions", "confidence"} < set(read_table(output).columns)
+    found = read_results(output)
+    assert found.frame.columns == ["review", *theirs]
+    assert_same(found, analyzer.analyze_many(reviews, domain="hotel"))
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_results_can_be_analysed_again(run, analyzer, rows, reviews, save, suffix):
+    found = read_results(run(run(save(rows), suffix), suffix, domain="restaurant"))
+    assert found.text_column == "Nội dung"
+    assert_same(found, analyzer.analyze_many(reviews, domain="restaurant"))
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_the_chosen_column_is_remembered_without_evidence(run, reviews, save, suffix):
+    source = save([["review", "note"], *([text, "ổn"] for text in reviews)])
+    found = read_results(run(source, suffix, columns=("note",), domain="general"))
+    assert (found.text_column, found.frame.columns) == ("note", ["review", "note"])
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_joined_text_is_a_column_that_offsets_refer_to(run, analyzer, save, suffix):
+    source = save(
+        [["title", "text"], ["Tệ", "Phòng rất bẩn"], ["", "Phòng sạch"], [" ", ""], ["Ồn", ""]]
+    )
+    found = read_results(run(source, suffix, columns=("title", "text")))
+    texts = found.frame[found.text_column].to_list()
+    assert (found.text_column, texts) == ("khenche_text", ["Tệ\nPhòng rất bẩn", "Phòng sạch", "Ồn"])
+    assert_same(found, analyzer.analyze_many(texts, domain="hotel"))
+
+
+def test_json_records_are_written_back_untouched(run, save):
+    lines = [
+        '{"id": 123456789012345678901234567890, "review": "Phòng rất bẩn", "x": {"a": [1, "b"]}}',
+        '{"id": "007", "review": "Ph\\u00f2ng s\\u1ea1ch \\ud83d", "x": 1.10, "polarity": null}',
+        '{"review": 5}',
+        "{ }",
+    ]
+    written = (
+        run(save("\n".join(lines), "a.jsonl"), "jsonl").read_text(encoding="utf-8").splitlines()
+    )
+    for line, result in zip(lines, written, strict=True):
+        assert result.startswith(line[:-1].rstrip())
+        assert list(json.loads(result))[len(json.loads(line))] == "khenche_polarity"
+
+
+def test_corrected_cells_overrule_the_model(run, save):
+    source = save([["id", "review"], *([str(index), "Phòng rất bẩn"] for index in range(4))])
+    with run(source, "csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    aspect = "ROOMS#CLEANLINESS"
+    assert rows[0][aspect] == "negative" and rows[0]["evidence"].count(f"{aspect}: ") == 1
+    rows[0] |= {aspect: " Positive", "polarity": "NEUTRAL"}
+    rows[1] |= {aspect: "", "LOCATION#GENERAL": "neutral"}
+    rows[2]["review"] = "Ôi! Phòng rất bẩn"
+
+    def edited():
+        return save([list(rows[0]), *(list(row.values()) for row in rows)], "b.csv", delimiter=";")
+
+    results = read_results(edited()).results
+    changed, moved, shifted, same = ({o["aspect"]: o for o in row} for row in results["opinions"])
+    assert results["polarity"][0] == "neutral"
+    assert changed[aspect] == same[aspect] | {"polarity": "positive", "confidence": None}
+    assert aspect not in moved and moved["LOCATION#GENERAL"]["evidence"] is None
+    assert shifted[aspect]["start"] == same[aspect]["start"] + 4
+    rows[3][aspect] = "negatve"
+    with pytest.raises(KhencheError, match=r"review 4: 'ROOMS#CLEANLINESS' holds 'negatve'"):
+        read_results(edited())
+
+
+class AspectsOnly:
+    """Answers as the 2018 campaign systems do: no overall polarity, confidence or evidence."""
+
+    domains = MappingProxyType({"spa": ("massage", "domain", "giá")})
+
+    def resolve_domain(self, domain):
+        return "spa"
+
+    def analyze_many(self, texts, *, domain):
+        opinions = (Opinion("giá", "negative"), Opinion("domain", "neutral"))
+        return [Result(text, None, None, domain, opinions if text else ()) for text in texts]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_results_with_missing_fields(run, rows, reviews, save, suffix):
+    found = read_results(run(save(rows), suffix, analyzer=AspectsOnly()))
+    assert found.frame.columns == rows[0]
+    assert_same(found, AspectsOnly().analyze_many(reviews, domain="spa"))
+
+
+def test_a_vlsp_format_needs_its_labels(run, rows, save):
+    written = run(save(rows), "txt", analyzer=AspectsOnly()).read_text(encoding="utf-8")
+    assert written.startswith(f"#1\n{rows[1][1]}\n{{giá, negative}}")
+    with pytest.raises(KhencheError, match="vlsp2018"):
+        run(save(rows), "txt", analyzer=AspectsOnly(), format="vlsp2016")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_order_holds_across_chunks(run, save, suffix):
+    ids = list(map(str, range(25_000)))
+    source = save([["id", "review"], *([id, "đắt" * (int(id) % 2)] for id in ids)])
+    found = read_results(run(source, suffix, analyzer=AspectsOnly()))
+    assert found.frame["id"].to_list() == ids
+    assert found.results["opinions"].list.len().to_list() == [0, 2] * 12_500
+
+
+def test_the_workbook_is_ready_to_use(run, rows, save):
+    output = run(save(rows), "xlsx", lang="en")
+    with zipfile.ZipFile(output) as archive:
+        sheet = archive.read("xl/worksheets/sheet1.xml").decode()
+    assert all(
+        part in sheet for part in ('state="frozen"', "<autoFilter", "<conditionalFormatting")
+    )
+    summary = pl.read_excel(output, sheet_name="Summary", has_header=False).rows()
+    blamed = (read_table(output)["ROOMS#CLEANLINESS"] == "negative").sum()
+    assert summary[0][:2] == ("Reviews", "6")
+    assert [row[3] for row in summary if row[1] == "ROOMS#CLEANLINESS"] == [str(blamed)]
+
+
+def test_a_file_that_holds_no_results(rows, save):
+    with pytest.raises(KhencheError, match="khenche analyze"):
+        read_results(save(rows))
