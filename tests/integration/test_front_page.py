@@ -87,7 +87,7 @@ def test_a_file_gives_the_report_and_the_workbook(page, server, tmp_path):
 def test_the_page_asks_which_column_when_it_is_unclear(page, server):
     page.goto(server.url)
     drop(page, "<b>.csv", "x,<i>y\nPhòng rất bẩn và ồn ào,Nhân viên rất thân thiện vui vẻ\n")
-    expect(page.locator("#file-error")).to_be_visible()
+    expect(page.locator("#file-error")).to_contain_text("Hãy chọn cột")
     page.get_by_label("Cột đánh giá").select_option("<i>y")
     expect(page.locator("#file-status")).to_contain_text("<b>.csv: 1 dòng, cột “<i>y”")
     expect(page.locator("#file-error")).to_be_hidden()

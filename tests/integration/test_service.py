@@ -4,6 +4,7 @@ import json
 import re
 import runpy
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -145,9 +146,10 @@ def test_health_answers_during_work_and_sigterm_lets_it_finish(serving):
 
 
 def test_a_fault_is_logged_without_its_message(caplog):
-    faulty = guards.guarded_app(title="faulty", local_only=False, body_limit=1)
-    faulty.get("/")(lambda: int(SECRET))
-    reply = TestClient(faulty).get("/")
+    faulty = Analyzer.load()
+    faulty.analyze_many = lambda texts, domain: int(texts[0])
+    client = TestClient(app.create_app(faulty), base_url="http://localhost")
+    reply = client.post("/analyze", json={"texts": [SECRET]})
     assert reply.status_code == 500
     assert "ValueError" in caplog.text
     assert SECRET not in caplog.text + reply.text
@@ -158,6 +160,18 @@ def test_many_clients_each_get_their_own_reply():
     reviews = [f"{'Rất ' * (size % 7)}bẩn, phòng {size} nhỏ" for size in range(900)]
     load = benchmark["measure_service"](reviews, clients=64, requests=300, per_request=3)
     assert (load.errors, load.mixed_up, len(load.memory_mb)) == (0, 0, 10)
+
+
+def test_requests_that_wait_together_keep_their_own_domains_and_errors(server, reviews, expected):
+    domains = ["hotel", "hotel", "hotle", "auto", "phone"] * 20
+    bodies = [{"texts": reviews[n % 9 :], "domain": domain} for n, domain in enumerate(domains)]
+    with ThreadPoolExecutor(32) as clients:
+        replies = list(clients.map(lambda body: server.client.post("/analyze", json=body), bodies))
+    for body, reply in zip(bodies, replies, strict=True):
+        if body["domain"] == "hotle":
+            assert reply.status_code == 422
+        else:
+            assert reply.json() == {"results": expected(**body)}
 
 
 def test_metrics_count_work_under_fixed_labels(server):

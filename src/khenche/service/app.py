@@ -1,8 +1,7 @@
 """The service's routes, over one `Analyzer`."""
 
-import os
+import asyncio
 import secrets
-from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
@@ -10,7 +9,6 @@ from fastapi.responses import PlainTextResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ValidationError
-from pydantic_core import to_json
 
 from khenche import __version__
 from khenche.analyzer import Analyzer
@@ -19,6 +17,7 @@ from khenche.errors import KhencheError
 from khenche.report.names import LANGUAGES, aspect_name
 from khenche.service import schemas
 from khenche.service.backlog import Backlog
+from khenche.service.batcher import Batcher
 from khenche.service.front_page import add_front_page
 from khenche.service.guards import MEGABYTE, first_problem, guarded_app
 from khenche.service.metrics import Measuring, Metrics
@@ -78,22 +77,11 @@ def create_app(analyzer: Analyzer, *, api_key: str | None = None) -> FastAPI:
 
 
 def _add_analyze(api: APIRouter, analyzer: Analyzer, metrics: Metrics) -> None:
-    # A spare thread or two lets short requests pass a long one.
-    backlog = Backlog(
-        threads=(os.cpu_count() or 1) + 2,
-        max_requests=MAX_WAITING_REQUESTS,
-        max_bytes=MAX_WAITING_BYTES,
-    )
+    backlog = Backlog(max_requests=MAX_WAITING_REQUESTS, max_bytes=MAX_WAITING_BYTES)
     metrics.backlog.labels("/analyze").set_function(lambda: backlog.requests)
+    batcher = Batcher(analyzer)
     schema = schemas.Reviews.model_json_schema()
     schema["properties"]["domain"]["enum"] = [AUTO, *analyzer.domains]
-
-    def work(body: bytearray) -> Response:
-        reviews = _parse(body)
-        results = analyzer.analyze_many(reviews.texts, domain=reviews.domain)
-        metrics.reviews.inc(len(results))
-        reply = {"results": [result.to_dict() for result in results]}
-        return Response(to_json(reply), media_type="application/json")
 
     # The body is no parameter, or FastAPI would read it before the key and the backlog are checked.
     @api.post(
@@ -101,21 +89,17 @@ def _add_analyze(api: APIRouter, analyzer: Analyzer, metrics: Metrics) -> None:
     )
     async def analyze(request: Request) -> Response:
         """The polarity, opinions and evidence of each review."""
-        return await backlog.answer(request, work)
+        async with backlog.admit(request) as body:
+            reviews = _parse(body)
+            reply = await batcher.results_json(reviews.texts, reviews.domain)
+        metrics.reviews.inc(len(reviews.texts))
+        return Response(reply, media_type="application/json")
 
 
 def _add_report(api: APIRouter, analyzer: Analyzer, metrics: Metrics) -> None:
-    backlog = Backlog(
-        threads=1, max_requests=MAX_WAITING_FILES, max_bytes=MAX_WAITING_FILES * MAX_FILE
-    )
+    backlog = Backlog(max_requests=MAX_WAITING_FILES, max_bytes=MAX_WAITING_FILES * MAX_FILE)
     metrics.backlog.labels("/report").set_function(lambda: backlog.requests)
-
-    def work(options: schemas.FileOptions, content: bytearray) -> Response:
-        outcome = report_on(content, options, analyzer.folder)
-        if isinstance(outcome, schemas.FileRefusal):
-            return Response(to_json(outcome), 422, media_type="application/json")
-        metrics.reviews.inc(outcome.rows)
-        return Response(to_json(outcome), media_type="application/json")
+    one_at_a_time = asyncio.Lock()
 
     @api.post(
         "/report",
@@ -128,7 +112,12 @@ def _add_report(api: APIRouter, analyzer: Analyzer, metrics: Metrics) -> None:
     ) -> Response:
         """The report and the workbook for a file of reviews, which is the request's body."""
         analyzer.resolve_domain(options.domain)
-        return await backlog.answer(request, partial(work, options))
+        async with backlog.admit(request) as content, one_at_a_time:
+            outcome = await asyncio.to_thread(report_on, content, options, analyzer.folder)
+        if isinstance(outcome, schemas.FileRefusal):
+            return Response(outcome.model_dump_json(), 422, media_type="application/json")
+        metrics.reviews.inc(outcome.rows)
+        return Response(outcome.model_dump_json(), media_type="application/json")
 
 
 def _requiring(api_key: str) -> Any:

@@ -1,24 +1,23 @@
-"""Work that waits for a thread, so that the event loop stays free, within stated limits."""
+"""A limit on the work that waits, so that an overloaded server refuses quickly."""
 
-import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
-from fastapi import HTTPException, Request, Response
+from fastapi import HTTPException, Request
 
 
 class Backlog:
     """The requests being read, waiting or running. Only the event loop changes its counts."""
 
-    def __init__(self, *, threads: int, max_requests: int, max_bytes: int) -> None:
+    def __init__(self, *, max_requests: int, max_bytes: int) -> None:
         self.requests = 0
         self._bytes = 0
         self._max_requests = max_requests
         self._max_bytes = max_bytes
-        self._threads = ThreadPoolExecutor(threads, thread_name_prefix="khenche-service")
 
-    async def answer(self, request: Request, work: Callable[[bytearray], Response]) -> Response:
-        """Do `work` on the request's body in its turn, or refuse at once if too much waits."""
+    @asynccontextmanager
+    async def admit(self, request: Request) -> AsyncIterator[bytearray]:
+        """Yield the request's body, and hold its place until the block ends."""
         body = bytearray()
         self.requests += 1
         try:
@@ -27,7 +26,7 @@ class Backlog:
                 body += chunk
                 self._bytes += len(chunk)
                 self._refuse_if_full()
-            return await asyncio.get_running_loop().run_in_executor(self._threads, work, body)
+            yield body
         finally:
             self.requests -= 1
             self._bytes -= len(body)

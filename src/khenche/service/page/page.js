@@ -42,6 +42,10 @@ async function call(path, body, type) {
 function showError(place, reply) {
   place.hidden = !reply || reply.status === 200;
   if (place.hidden) return;
+  // The cure that the message names is an option of the command line. Here it is a menu.
+  if (reply.columns?.length > 1 && reply.detail.includes("--column")) {
+    return place.replaceChildren(words().whichColumn);
+  }
   const { offline, wrongKey, tooLarge, busy, failed } = words();
   const cause = { 0: offline, 401: wrongKey, 413: tooLarge, 503: busy }[reply.status] ?? failed;
   const detail = [413, 422].includes(reply.status) ? reply.detail : "";
