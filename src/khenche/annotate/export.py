@@ -1,0 +1,113 @@
+"""From a project's settled labels to files for `train` and `evaluate`."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from khenche.annotate.database import Project, read_settings
+from khenche.annotate.label import USELESS, decode
+from khenche.annotate.procedure import State, describe_states
+from khenche.annotate.scheme import EXPORTED_COLUMNS
+from khenche.errors import KhencheError
+from khenche.files import replacing
+from khenche.labelled.example import Example
+from khenche.labelled.splitting import split_positions
+from khenche.labelled.writing import write_labelled
+
+_SETTLED = (State.SINGLE, State.AGREED, State.CHECKED, State.ADJUDICATED)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    example: Example
+    review_no: int
+    state: str
+    suggested: bool
+    """One of the review's labels began as a suggestion."""
+    suggestion_kept: bool
+    """The exported label is that suggestion, unchanged."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    records: list[Record]
+    left_out: list[tuple[str, int]]
+    """How many reviews are not among the records, by reason."""
+
+
+def select(
+    project: Project,
+    *,
+    unchecked: bool = False,
+    unanimous: bool = False,
+    balance: bool = False,
+    seed: int = 0,
+) -> Selection:
+    """The reviews to export, in the order of the imported file."""
+    with project.reading() as db:
+        has_aspects = bool(read_settings(db).aspects)
+        rows = db.execute(
+            """SELECT number, text, state, label, contested,
+            (SELECT max(suggestion) FROM history WHERE review = reviews.id) AS suggestion
+            FROM reviews ORDER BY number"""
+        ).fetchall()
+    wanted = {*_SETTLED, State.UNCHECKED} if unchecked else set(_SETTLED)
+    left_out = describe_states(Counter(row["state"] for row in rows if row["state"] not in wanted))
+    settled = [row for row in rows if row["state"] in wanted]
+    records = [
+        Record(
+            _example(text, label, has_aspects), number, state, bool(suggestion), suggestion == label
+        )
+        for number, text, state, label, contested, suggestion in settled
+        if not (unanimous and contested)
+    ]
+    kept = _balanced(records, seed) if balance else records
+    left_out += [
+        ("once given two different labels", len(settled) - len(records)),
+        ("to balance the polarities", len(records) - len(kept)),
+    ]
+    return Selection(kept, [(reason, count) for reason, count in left_out if count])
+
+
+def write_parts(
+    records: Sequence[Record], shares: Mapping[Path, float], *, seed: int = 0
+) -> dict[Path, int]:
+    """Write a file for each share, all or none, and count the reviews in each."""
+    examples = [record.example for record in records]
+    origins = pl.DataFrame(
+        {name: [getattr(record, name) for record in records] for name in EXPORTED_COLUMNS}
+    )
+    parts = (
+        split_positions(examples, list(shares.values()), seed)
+        if len(shares) > 1
+        else [list(range(len(records)))]
+    )
+    with ExitStack() as stack:
+        for path, part in zip(shares, parts, strict=True):
+            if not part:
+                raise KhencheError(f"There are too few labelled reviews to fill {path.name}.")
+            draft = stack.enter_context(replacing(path))
+            write_labelled([examples[index] for index in part], draft, others=origins[part])
+    return dict(zip(shares, map(len, parts), strict=True))
+
+
+def _example(text: str, stored: str, has_aspects: bool) -> Example:
+    label = decode(stored)
+    assert label.polarity != USELESS
+    return Example(text, label.polarity, tuple(label.aspects.items()) if has_aspects else None)
+
+
+def _balanced(records: Sequence[Record], seed: int) -> list[Record]:
+    """As many reviews of each overall polarity as the rarest has."""
+    classes = defaultdict(list)
+    for record in records:
+        classes[record.example.polarity].append(record)
+    size = min(map(len, classes.values()), default=0)
+    chance = random.Random(seed)
+    kept = [record for members in classes.values() for record in chance.sample(members, size)]
+    return sorted(kept, key=lambda record: record.review_no)

@@ -1,0 +1,31 @@
+"""What one person says about one review."""
+
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Final, Literal
+
+from khenche.results import Polarity
+
+USELESS: Final = "useless"
+
+
+@dataclass(frozen=True)
+class Label:
+    """`useless` is a review with no opinion in it. Only a suggestion can lack the polarity."""
+
+    polarity: Polarity | Literal["useless"] | None
+    aspects: dict[str, Polarity]
+
+    def encode(self) -> str:
+        """Equal labels give equal text, so the database can compare them."""
+        fields = {"polarity": self.polarity, "aspects": dict(sorted(self.aspects.items()))}
+        return json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
+
+
+@lru_cache(maxsize=4096)
+def decode(stored: str) -> Label:
+    return Label(**json.loads(stored))
+
+
+USELESS_LABEL = Label(USELESS, {}).encode()

@@ -1,0 +1,80 @@
+"""What a team labels: its aspects and its guideline, as people write them down."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+
+from khenche.domains import DOMAINS
+from khenche.errors import KhencheError
+from khenche.labelled.labels import parse_aspect
+from khenche.labelled.places import text_source
+from khenche.labelled.roles import find_roles
+
+MAX_ASPECTS = 200
+MAX_TEXT_BYTES = 200_000
+# An export has a column for each aspect, beside these.
+EXPORTED_COLUMNS = ("review_no", "state", "suggested", "suggestion_kept")
+
+
+def split_names(values: Sequence[str]) -> list[str]:
+    """Names from a repeated option, a list with commas, or both."""
+    parts = chain.from_iterable(re.split("[,;\n]", value) for value in values)
+    return [unicodedata.normalize("NFC", " ".join(part.split())) for part in parts if part.strip()]
+
+
+def read_aspects(given: Sequence[str]) -> tuple[dict[str, str], str | None]:
+    """Aspects with their notes, and their built-in domain if they have one.
+
+    `given` is a list of names, the name of a domain, or a file with a `name: note` on each line.
+    """
+    only = given[0].strip() if len(given) == 1 else ""
+    if DOMAINS.get(only.lower()):
+        return dict.fromkeys(DOMAINS[only.lower()], ""), only.lower()
+    # Path.is_file() raises on a list that is longer than a file's name can be.
+    if os.path.isfile(only) or re.fullmatch(r"[^,;]*\.(txt|md|csv|tsv|xlsx|json)", only, re.I):  # noqa: PTH113
+        entries = list(chain.from_iterable(map(_entries, read_text(Path(only)).splitlines())))
+    else:
+        entries = [(name, "") for name in split_names(given)]
+    if given and not 0 < len(entries) <= MAX_ASPECTS:
+        raise KhencheError(f"--aspects names {len(entries):,} aspects. Give 1 to {MAX_ASPECTS}.")
+    aspects: dict[str, str] = {}
+    for name, note in entries:
+        if (aspect := parse_aspect(name)) in aspects:
+            raise KhencheError(f"The aspect {aspect} is listed twice. Keep one.")
+        if not _reads_back(aspect):
+            raise KhencheError(
+                f"An exported column called {aspect!r} would not be read as an aspect. "
+                "Give the aspect a fuller name."
+            )
+        aspects[aspect] = note
+    return aspects, None
+
+
+def read_text(path: Path) -> str:
+    if not path.is_file():
+        raise KhencheError(f"The file {path} does not exist. Check its name and folder.")
+    if path.stat().st_size > MAX_TEXT_BYTES or path.read_bytes().startswith((b"PK\3\4", b"%PDF")):
+        raise KhencheError(f"{path} is not a short text. Save a few pages at most, as plain text.")
+    lines = chain.from_iterable(text_source(path).blocks())
+    return "\n".join(line.rstrip() for line in lines).strip()
+
+
+def _entries(line: str) -> list[tuple[str, str]]:
+    names, _, note = (
+        re.sub(r"^\s*([-*•]|\d+[.)])\s+", "", line).replace("\t", ":", 1).partition(":")
+    )
+    return [(name, note.strip()) for name in split_names([names])]
+
+
+def _reads_back(aspect: str) -> bool:
+    """Find out now, and not after the labelling, whether `train` would misread the column."""
+    if aspect.lower() in ("", "text", "polarity", *EXPORTED_COLUMNS):
+        return False
+    try:
+        cells = ["positive", None]
+        return find_roles({"polarity": cells, aspect: cells}).aspects == (aspect,)
+    except KhencheError:
+        return False

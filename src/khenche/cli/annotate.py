@@ -1,0 +1,272 @@
+"""`khenche annotate`: run a labelling project."""
+
+import json
+import re
+import sys
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from khenche.analyzer import Analyzer
+from khenche.annotate import people, procedure, suggestions
+from khenche.annotate.database import DEFAULT_PORT, Project, Settings, open_project, write_settings
+from khenche.cli.terminal import note, progress
+from khenche.errors import KhencheError, needs_extra
+from khenche.files import refuse_overwriting
+
+annotate = typer.Typer(
+    help="Label reviews as a team, in a browser.", no_args_is_help=True, rich_markup_mode=None
+)
+
+ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's file.")]
+Seed = Annotated[int, typer.Option(help="The same seed makes the same random choices.")]
+
+
+def _option(name: str, metavar: str, help: str) -> object:
+    return typer.Option(*name.split(), metavar=metavar, help=help)
+
+
+def _flag(name: str, help: str) -> object:
+    return typer.Option(name, help=help)
+
+
+@annotate.command()
+def create(
+    file: Annotated[Path, typer.Argument(help="Reviews, in any format that `analyze` reads.")],
+    output: Annotated[Path, _option("--output -o", "PROJECT", "The new file, such as bank.db.")],
+    annotators: Annotated[list[str], _option("--annotators", "NAMES", "Such as An,Bình,Chi.")],
+    checker: Annotated[
+        str | None, _option("--checker", "NAME", "One more person, who checks every label.")
+    ] = None,
+    aspects: Annotated[
+        list[str] | None,
+        _option(
+            "--aspects",
+            "LIST",
+            "Names with commas, a file with `name: note` lines, or a domain such as hotel. "
+            "Without it, people label the overall polarity alone.",
+        ),
+    ] = None,
+    guideline: Annotated[
+        Path | None, _option("--guideline", "FILE", "Your rules, as plain text.")
+    ] = None,
+    overlap: Annotated[
+        int | None,
+        typer.Option(min=0, help="Reviews that all annotators label. [default: 10%, up to 100]"),
+    ] = None,
+    column: Annotated[
+        list[str] | None, _option("--column", "COLUMN", "The reviews' column. Repeat it to join.")
+    ] = None,
+    sheet: Annotated[str | None, _option("--sheet", "SHEET", "By name or number.")] = None,
+    lang: Annotated[Literal["vi", "en"], typer.Option(help="The page's first language.")] = "vi",
+    seed: Seed = 0,
+) -> None:
+    """Make a project from a file of reviews.
+
+    With --checker it follows the VLSP 2018 procedure: annotators label, and the checker goes over
+    everything. Without, it follows the 2016 procedure: the parts rotate among the annotators.
+    """
+    from khenche.annotate.creation import create_project
+    from khenche.annotate.scheme import read_aspects, read_text, split_names
+    from khenche.tables.review_column import listed
+
+    checkers = split_names([checker or ""])
+    if checker is not None and len(checkers) != 1:
+        raise KhencheError("--checker takes the name of one person.")
+    notes, domain = read_aspects(aspects or ())
+    imported = create_project(
+        file,
+        output,
+        Settings(notes, domain, read_text(guideline) if guideline else "", lang),
+        annotators=split_names(annotators),
+        checker=checkers[0] if checkers else None,
+        overlap=overlap,
+        columns=column or (),
+        sheet=sheet,
+        seed=seed,
+    )
+    note(f"Created {output} with {imported.reviews:,} reviews from {listed(imported.columns)}.")
+    if imported.blank or imported.copies:
+        note(f"Left out: {imported.blank:,} blank, {imported.copies:,} repeated.")
+    note(f"Aspects: {', '.join(notes) or 'none, only the overall polarity'}.")
+    note(f"Procedure: {2018 if checker else 2016}, with an overlap of {imported.overlap:,}.")
+    note(f"Next: khenche annotate serve {output}")
+
+
+@annotate.command()
+def serve(
+    project: ProjectFile,
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other computers in.")] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="0 takes any free port.")
+    ] = DEFAULT_PORT,
+    url: Annotated[
+        str | None, _option("--url", "URL", "The address in the links, such as a proxy's.")
+    ] = None,
+) -> None:
+    """Serve the labelling page."""
+    with needs_extra("serve"):
+        from khenche.annotate.app import create_app
+        from khenche.service import hosting
+
+    if url is not None and not re.fullmatch(r"https?://[^\s#?]+", url):
+        raise KhencheError("--url takes a whole address, such as http://192.168.1.20:8001.")
+    with open_project(project) as opened, hosting.listen(host, port) as listener:
+        address = url.rstrip("/") if url else hosting.url_of(listener)
+        with opened.writing() as db:
+            write_settings(db, url=address)
+        app = create_app(opened, local_only=hosting.is_loopback(host) and not url)
+        note(f"Serving {project} at {hosting.url_of(listener)} (press Ctrl+C to stop)")
+        if not hosting.is_loopback(host) and not address.startswith("https"):
+            note("Links and reviews travel unencrypted. Use a network that you trust.")
+        # Anything but a terminal may be a log, and links stay out of logs.
+        if sys.stdout.isatty():
+            _print_links(opened)
+        else:
+            note(f"For each person's link, run: khenche annotate links {project}")
+        hosting.run(app, listener)
+
+
+@annotate.command()
+def links(
+    project: ProjectFile,
+    renew: Annotated[
+        str | None, _option("--renew", "NAME", "Replace this person's link with a new one.")
+    ] = None,
+) -> None:
+    """Show each person's secret link."""
+    with open_project(project) as opened:
+        if renew is not None:
+            people.renew_link(opened, renew)
+        _print_links(opened)
+
+
+@annotate.command()
+def status(
+    project: ProjectFile, as_json: Annotated[bool, _flag("--json", "Print it as JSON.")] = False
+) -> None:
+    """Show progress and agreement."""
+    with needs_extra("serve"):
+        from khenche.annotate.status import format_status, read_status
+
+    with open_project(project) as opened:
+        now = read_status(opened)
+    print(json.dumps(asdict(now), ensure_ascii=False, indent=2) if as_json else format_status(now))
+
+
+@annotate.command()
+def guideline(
+    project: ProjectFile, file: Annotated[Path, typer.Argument(help="Your rules, as plain text.")]
+) -> None:
+    """Replace the guideline."""
+    from khenche.annotate.scheme import read_text
+
+    text = read_text(file)
+    with open_project(project) as opened, opened.writing() as db:
+        write_settings(db, guideline=text)
+    note("People see the new guideline when they reload the page.")
+
+
+@annotate.command()
+def suggest(
+    project: ProjectFile,
+    model: Annotated[
+        Path | None, _option("--model", "DIR", "A model from `khenche train`.")
+    ] = None,
+    keep_order: Annotated[bool, _flag("--keep-order", "Do not put the least sure first.")] = False,
+    off: Annotated[bool, _flag("--off", "Stop suggesting.")] = False,
+) -> None:
+    """Let a model suggest labels, least sure first. Agreement rounds get none."""
+    with open_project(project) as opened:
+        if off:
+            suggestions.withdraw(opened)
+            note("Suggestions are off.")
+            return
+        made = suggestions.suggest(
+            opened,
+            Analyzer.load(model),
+            least_sure_first=not keep_order,
+            watch=partial(progress, "Analysing"),
+        )
+    note(f"Suggested labels for {made.reviews:,} reviews.")
+    if made.unknown_aspects:
+        note(
+            f"The model does not know {', '.join(made.unknown_aspects)}, so it never suggests "
+            "them. Train a model on an export, and name it with --model."
+        )
+
+
+@annotate.command()
+def rotate(project: ProjectFile) -> None:
+    """Pass the labelled reviews to the next annotator (2016 procedure)."""
+    with open_project(project) as opened:
+        received = procedure.rotate(opened)
+    if not any(received.values()):
+        note("Nothing to pass on: each review is unfinished, removed, or has been all round.")
+        return
+    for name, count in received.items():
+        note(f"{name} gets {count:,} more to label.")
+
+
+@annotate.command()
+def export(
+    project: ProjectFile,
+    output: Annotated[Path, _option("--output -o", "FILE", ".csv .tsv .xlsx .jsonl or .parquet")],
+    unanimous: Annotated[
+        bool, _flag("--unanimous", "Drop every review that ever had two different labels.")
+    ] = False,
+    unchecked: Annotated[
+        bool, _flag("--unchecked", "Include labels that the checker has not reached.")
+    ] = False,
+    balance: Annotated[bool, _flag("--balance", "Keep equally many of each polarity.")] = False,
+    split: Annotated[
+        str | None,
+        _option("--split --shares", "SHARES", "Such as 80,10,10: FILE-train, -dev and -test."),
+    ] = None,
+    seed: Seed = 0,
+    overwrite: Annotated[bool, _flag("--overwrite", "Replace an earlier export.")] = False,
+) -> None:
+    """Write the settled labels, for `train` and `evaluate`."""
+    from khenche.annotate.export import select, write_parts
+
+    shares = _plan_files(output, split)
+    for path in shares:
+        refuse_overwriting(path, project)
+        if path.exists() and not overwrite:
+            raise KhencheError(f"{path} exists. Choose another name, or add --overwrite.")
+    with open_project(project) as opened:
+        chosen = select(
+            opened, unchecked=unchecked, unanimous=unanimous, balance=balance, seed=seed
+        )
+    left_out = ", ".join(f"{count:,} {reason}" for reason, count in chosen.left_out)
+    if not chosen.records:
+        raise KhencheError(f"There is nothing to export yet: {left_out}.")
+    for path, count in write_parts(chosen.records, shares, seed=seed).items():
+        note(f"Wrote {count:,} reviews to {path}.")
+    if left_out:
+        note(f"Left out: {left_out}.")
+
+
+def _plan_files(output: Path, split: str | None) -> dict[Path, float]:
+    from khenche.cli.data import _parse_shares
+    from khenche.tables.writing import WRITERS
+
+    if output.suffix.lower()[1:] not in WRITERS:
+        raise KhencheError(
+            f"{output.name} must be a table, to record where labels came from. "
+            f"End it with one of: {', '.join(f'.{name}' for name in WRITERS)}."
+        )
+    if split is None:
+        return {output: 1}
+    shares = _parse_shares(split)
+    return {output.with_stem(f"{output.stem}-{name}"): shares[name] for name in shares}
+
+
+def _print_links(project: Project) -> None:
+    found = people.read_links(project)
+    width = max(len(person.name) for person in found)
+    for person, link in found.items():
+        print(f"{person.name:{width}}  {person.role:11}  {link}", flush=True)
