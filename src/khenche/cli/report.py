@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from khenche.cli.terminal import note
+from khenche.errors import KhencheError
 from khenche.files import refuse_overwriting
 
 GroupBy = Annotated[
@@ -31,6 +32,15 @@ Stars = Annotated[
 Lang = Annotated[str, typer.Option("--lang", metavar="vi|en", help="The report's language.")]
 
 
+def check_page_name(page: Path) -> None:
+    """Under another suffix the page would not open, and could replace a user's table."""
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise KhencheError(
+            f"The report is a web page, so end its name with .html, not {page.name!r}. "
+            "For a PDF, print the page from a browser."
+        )
+
+
 def report(
     results: Annotated[Path, typer.Argument(help="A file written by `khenche analyze -o`.")],
     output: Annotated[
@@ -46,6 +56,7 @@ def report(
     from khenche.tables.results import read_results
 
     refuse_overwriting(output, results)
+    check_page_name(output)
     notes = write_report(
         read_results(results), output, group_by=group_by, date=date, stars=stars, lang=lang
     )

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from khenche.report.names import aspect_name, entity_name
 from khenche.report.reviews import Reviews
-from khenche.report.tally import Tally, tallies
-from khenche.report.voices import Voice, voices
+from khenche.report.tally import FEW, Tally, tallies
+from khenche.report.voices import Voice, voices, word_shares
 
 FINDINGS = 3
 FEW_COMPLAINTS = 5
@@ -30,12 +30,12 @@ class Topic:
 
 def aspect_topics(reviews: Reviews, lang: str) -> list[Topic]:
     said = reviews.opinions.partition_by("aspect", as_dict=True)
-    return _by_mentions(
-        [
-            Topic(aspect, aspect_name(aspect, lang, reviews.domain), tally, voices(said[aspect,]))
-            for aspect, tally in tallies(reviews.opinions, "aspect").items()
-        ]
-    )
+    usual = word_shares(reviews.opinions)
+    topics = [
+        Topic(key, aspect_name(key, lang, reviews.domain), tally, voices(said[key,], usual))
+        for key, tally in tallies(reviews.opinions, "aspect").items()
+    ]
+    return _by_mentions(topics)
 
 
 def rolled_up(aspects: list[Topic], domain: str | None, lang: str) -> list[Topic]:
@@ -45,19 +45,14 @@ def rolled_up(aspects: list[Topic], domain: str | None, lang: str) -> list[Topic
     entities = defaultdict(list)
     for aspect in aspects:
         entities[aspect.key.partition("#")[0]].append(aspect)
-    return _by_mentions(
-        [
-            parts[0]
-            if len(parts) == 1 and parts[0].key in (entity, f"{entity}#GENERAL")
-            else Topic(
-                f"{entity}#",
-                entity_name(entity, lang),
-                sum((part.tally for part in parts), Tally()),
-                parts=tuple(parts),
-            )
-            for entity, parts in entities.items()
-        ]
-    )
+    return _by_mentions([_entity(entity, parts, lang) for entity, parts in entities.items()])
+
+
+def _entity(entity: str, parts: list[Topic], lang: str) -> Topic:
+    if [part.key for part in parts] in ([entity], [f"{entity}#GENERAL"]):
+        return parts[0]
+    tally = sum((part.tally for part in parts), Tally())
+    return Topic(f"{entity}#", entity_name(entity, lang), tally, parts=tuple(parts))
 
 
 def findings(aspects: list[Topic]) -> tuple[list[Topic], list[Topic]]:
@@ -72,6 +67,12 @@ def findings(aspects: list[Topic]) -> tuple[list[Topic], list[Topic]]:
     to_fix = sorted(weak, key=lambda a: (-a.tally.negative, a.tally.positive))[:FINDINGS]
     strong = [a for a in ranked if (a.tally.net or 0) >= _STRONG_NET and a not in to_fix]
     return to_fix, sorted(strong, key=lambda a: (-a.tally.positive, a.tally.negative))[:FINDINGS]
+
+
+def most_blamed(aspects: list[Topic]) -> Topic | None:
+    """The aspect with the most complaints, whatever its praise."""
+    blamed = [a for a in aspects if is_specific(a.key) and a.tally.negative >= FEW]
+    return max(blamed, key=lambda aspect: aspect.tally.negative, default=None)
 
 
 def is_specific(aspect: str) -> bool:

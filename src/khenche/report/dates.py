@@ -37,17 +37,20 @@ class Dates(NamedTuple):
 
 
 def read_dates(cells: pl.Series, *, numbers: bool = True) -> Dates:
-    """The date that each cell starts with, or null. `numbers` lets in epochs and Excel's days."""
+    """The date that each cell starts with, or null. In a `mixed` order they cannot be trusted.
+
+    `numbers` lets in epochs and Excel's days.
+    """
     if isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone == "UTC":
         cells = cells.dt.convert_time_zone("Asia/Ho_Chi_Minh")
     text = cells.cast(pl.String).str.slice(0, 80).str.normalize("NFKC").str.to_lowercase()
     text = text.str.replace_all(r"\s+", " ").str.strip_chars().str.replace(_PREAMBLE, "")
     either = text.str.extract_groups(_EITHER_ORDER).struct.unnest()
     order = _order(either)
-    if order == "month_first":
-        either = either.rename({"day": "month", "month": "day"})
+    swapped = either.rename({"day": "month", "month": "day"})
+    ordered = {"month_first": [swapped], "mixed": [either, swapped]}.get(order or "", [either])
     spelled = [text.str.extract_groups(spelling).struct.unnest() for spelling in _SPELLINGS]
-    readings = [_dates(parts) for parts in (either, *spelled)]
+    readings = [_dates(parts) for parts in ordered + spelled]
     if numbers:
         readings.append(_counted_dates(text))
     believable = [pl.when(dates.dt.year().is_between(*_YEARS)).then(dates) for dates in readings]

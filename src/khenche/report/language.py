@@ -7,7 +7,7 @@ syllables is a safer sign.
 import polars as pl
 
 # Without the é, è, ê and ô that French is full of.
-_ACCENTED = "[áàãâăíìĩóòõơúùũưýđ\u1ea0-\u1ef9]|iê|uô|ôi"
+_ACCENTED_WORD = r"(?:[áàãâăíìĩóòõơúùũưýđ\u1ea0-\u1ef9]|iê|uô|ôi)\S*"
 # Without accents, and with the spellings of chat: "thik", "wa", "nhah", "khong" as "hok".
 _SYLLABLE = (
     "^(?:ngh?|[cgknpt]h|gi|qu|tr|dz|[bcdfghjklmnpqrstvwxz])?"
@@ -16,9 +16,7 @@ _SYLLABLE = (
 )
 # Abbreviations ("sp", "dc"), stretched words, and a hand run over the keys.
 _NO_LANGUAGE = "^[^aeiouy]*$|[^aeiouy]{5}|^.{18}|aaa|eee|iii|ooo|uuu|yyy"
-_BORROWED = (
-    "^(?:o+k+(?:e+|ay|ie|ela|ila)?|shop|ship|shipper|shopee|tiki|size|sale|like|(?:h[aie])+)$"
-)
+_BORROWED = "^(?:o+k+(?:e+|ay|ie|[ei]la)?|shop|ship|shipper|shopee|tiki|size|sale|(?:h[aie])+)$"
 
 
 def in_other_language(texts: pl.Series) -> pl.Series:
@@ -27,7 +25,7 @@ def in_other_language(texts: pl.Series) -> pl.Series:
         text.str.slice(0, 1000).str.normalize("NFKC").str.to_lowercase()
     )
     other_script = text.str.count_matches(r"[\p{L}--\p{Latin}]")
-    accented = text.str.count_matches(_ACCENTED) * 6 > text.str.count_matches(r"\S+")
+    accented = text.str.count_matches(_ACCENTED_WORD) * 5 >= text.str.count_matches(r"\S+")
     # Words are only looked at where the accents leave a doubt, which is rare.
     bare = pl.when(~accented).then(text).str.normalize("NFD").str.replace_all(r"\p{M}", "")
     words = bare.str.replace_all("đ", "d").str.extract_all(r"\p{Latin}+")

@@ -9,14 +9,14 @@ from markupsafe import Markup
 
 from khenche import __version__
 from khenche.files import replacing
-from khenche.report.aspects import FEW_COMPLAINTS, aspect_topics, findings, rolled_up
+from khenche.report.aspects import FEW_COMPLAINTS, aspect_topics, findings, most_blamed, rolled_up
 from khenche.report.groups import compare_groups
 from khenche.report.listing import listed_reviews, script_json
 from khenche.report.options import Options
 from khenche.report.reviews import LIKELY_SPAM, SET_ASIDE, SURE_POLARITY, Reviews, gather_reviews
 from khenche.report.tally import FEW, Tally, interval
 from khenche.report.trend import Trend, find_trend
-from khenche.report.voices import as_opinions, excerpt, voices
+from khenche.report.voices import excerpt, overall_voices
 from khenche.report.wording import Wording
 from khenche.tables.results import Results
 
@@ -44,7 +44,7 @@ def _sections(reviews: Reviews, options: Options, wording: Wording) -> dict[str,
     comparison = compare_groups(reviews, aspects)
     groups = [g.name for g in comparison.ranked + comparison.uncertain] if comparison else []
     statuses = dict(reviews.rows["status"].value_counts().iter_rows())
-    listed = listed_reviews(reviews, groups)
+    listed = listed_reviews(reviews, groups, wording)
     mood = Tally.of(reviews.counted)
     written = len(reviews.rows) - statuses.get("blank", 0)
     dates = reviews.rows["date"]
@@ -55,9 +55,10 @@ def _sections(reviews: Reviews, options: Options, wording: Wording) -> dict[str,
         "headline": _headline(mood, len(reviews.counted)),
         "to_fix": to_fix,
         "strengths": strengths,
+        "most_blamed": most_blamed(aspects),
         "aspects": aspects,
         "topics": topics,
-        "voices": {} if aspects else voices(as_opinions(reviews.counted)),
+        "voices": {} if aspects else overall_voices(reviews.counted),
         "trend": trend,
         "group_by": options.group_by,
         "comparison": comparison,

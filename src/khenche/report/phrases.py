@@ -17,10 +17,12 @@ _NEGATION = (
 )
 _NEVER_AT_AN_EDGE = (
     "và thì là mà nhưng của với có cũng nên vì cho ở các những này đó mình tôi em thấy "
-    "còn lại đã được đc bị nữa luôn nha nhé ạ lắm thì vẫn khi để như tuy va thi la"
+    "còn đã được đc bị nữa luôn nha nhé ạ lắm vẫn khi để như tuy va thi la"
 )
-_NEVER_FIRST = frozenset(_NEVER_AT_AN_EDGE.split())
-_NEVER_LAST = _NEVER_FIRST | {"rất", "rat", "khá", "hơi", "quá", "siêu", "cực", "không", "ko", "k"}
+_GLUE = frozenset(_NEVER_AT_AN_EDGE.split())
+_NEVER_FIRST = _GLUE | {"lại"}
+_NEVER_LAST = _GLUE | {"rất", "rat", "khá", "hơi", "quá", "siêu", "cực", "đều", "không", "ko"}
+_SAYS_NOTHING = {("khách", "sạn"), ("sản", "phẩm"), ("nói", "chung"), ("nhìn", "chung")}
 
 Phrase = tuple[str, ...]
 
@@ -61,31 +63,31 @@ def _best(uses: Counter[Phrase]) -> list[Phrase]:
     repeated = {phrase: count for phrase, count in uses.items() if count > 1}
     fragments = set()
     for phrase, count in repeated.items():
-        if phrase[-1] not in _NEVER_FIRST and count > _FRAGMENT * uses[phrase[:-1]]:
+        if phrase[-1] not in _NEVER_LAST and count > _FRAGMENT * uses[phrase[:-1]]:
             fragments.add(phrase[:-1])
         if phrase[0] not in _NEVER_FIRST and count > _FRAGMENT * uses[phrase[1:]]:
             fragments.add(phrase[1:])
     whole = [
         phrase
-        for phrase in repeated.keys() - fragments
-        if _syllables(phrase) in _LENGTHS
+        for phrase in repeated.keys() - fragments - _SAYS_NOTHING
+        if len(_syllables(phrase)) in _LENGTHS
         and phrase[0] not in _NEVER_FIRST
         and phrase[-1] not in _NEVER_LAST
     ]
     chosen: list[Phrase] = []
-    for phrase in sorted(whole, key=lambda p: (-uses[p] * (_syllables(p) - 1), p)):
-        if not any(_overlap(phrase, other) for other in chosen):
+    for phrase in sorted(whole, key=lambda p: (-uses[p] * min(len(_syllables(p)) - 1, 2), p)):
+        if not any(_repeats(phrase, other) for other in chosen):
             chosen.append(phrase)
         if len(chosen) == PHRASES:
             break
     return chosen
 
 
-def _syllables(phrase: Phrase) -> int:
-    return sum(unit.count("_") + 1 for unit in phrase)
+def _syllables(phrase: Phrase) -> list[str]:
+    return "_".join(phrase).split("_")
 
 
-def _overlap(one: Phrase, other: Phrase) -> bool:
-    """Whether one is mostly the other again: "phòng sạch" and "phòng rất sạch"."""
-    shorter = min(len(one), len(other))
-    return len(set(one) & set(other)) > shorter * 2 / 3
+def _repeats(phrase: Phrase, earlier: Phrase) -> bool:
+    """Whether it adds little: "phòng rất sạch" after "phòng sạch", for one."""
+    syllables = set(_syllables(phrase))
+    return len(syllables & set(_syllables(earlier))) * 3 >= len(syllables) * 2

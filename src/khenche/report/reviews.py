@@ -17,6 +17,7 @@ from khenche.text import is_blank
 LIKELY_SPAM = 0.9
 SURE_POLARITY = 0.7
 SET_ASIDE = ("blank", "foreign", "spam")
+_LONGEST_NAME = 1000
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Reviews:
     @cached_property
     def opinions(self) -> pl.DataFrame:
         """A row for each opinion of the counted reviews."""
-        nested = self.counted.select("number", "text", "date", "group", "opinions")
+        nested = self.counted.select("text", "date", "group", "opinions", overall="polarity")
         return nested.explode("opinions").unnest("opinions").drop_nulls("aspect")
 
     @cached_property
@@ -91,6 +92,8 @@ def _group(frame: pl.DataFrame, column: str | None) -> pl.Expr | pl.Series:
     if frame[column].dtype.is_nested():
         raise KhencheError(f"The column {column!r} holds lists or records. Group by a plain one.")
     names = frame[column].cast(pl.String).fill_null("").str.normalize("NFC")
-    names = names.str.replace_all(r"\s+", " ").str.strip_chars().alias("name")
+    # Scraped names often start with a byte-order mark, whole or garbled.
+    names = names.str.slice(0, _LONGEST_NAME).str.replace_all(r"(?:\s|\ufeff|ï»¿)+", " ")
+    names = names.str.strip_chars().alias("name")
     name = pl.col("name")
     return names.to_frame().select(name.first().over(name.str.to_lowercase())).to_series()

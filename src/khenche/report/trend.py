@@ -61,6 +61,7 @@ def find_trend(reviews: Reviews, aspects: list[Topic]) -> Trend | None:
         split -= 1
         recent += periods[starts[split]]
     earlier = Tally.of(dated) - recent
+    since = next(start for start in starts[split:] if periods[start].total)
     rises = []
     for aspect in aspects:
         complaints = [tally.negative for tally in by_aspect[aspect.key]]
@@ -69,26 +70,21 @@ def find_trend(reviews: Reviews, aspects: list[Topic]) -> Trend | None:
         if z >= Z_99 and lately >= FEW_COMPLAINTS and is_specific(aspect.key):
             rises.append((z, Rise(aspect, before / earlier.total, lately / recent.total)))
     rise = max(rises, key=lambda pair: pair[0])[1] if rises else None
-    return Trend(unit, periods, by_aspect, starts[split], earlier, recent, rise)
+    return Trend(unit, periods, by_aspect, since, earlier, recent, rise)
 
 
 def _unit(dates: pl.Series) -> str:
     """The shortest period that is readable on a chart and holds enough reviews."""
-    # Dates that give only a month are read as its first day.
-    units = list(_UNITS)[2 if (dates.dt.day() == 1).all() else 0 :]
-    chosen = units[0]
-    for unit in units:
-        periods = len(_starts(dates, unit))
-        if periods < _FEWEST_PERIODS:
-            break
-        chosen = unit
-        if periods <= _MOST_PERIODS and len(dates) >= FEW * periods:
-            break
-    return chosen
+    periods = {unit: dates.dt.truncate(length).n_unique() for unit, length in _UNITS.items()}
+    units = [unit for unit, count in periods.items() if count >= _FEWEST_PERIODS] or ["day"]
+    most = min(_MOST_PERIODS, len(dates) // FEW)
+    unit = next((unit for unit in units if periods[unit] <= most), units[-1])
+    # One date in each month means that the file knows only months.
+    return "month" if periods[unit] == periods["month"] else unit
 
 
 def _starts(dates: pl.Series, unit: str) -> list[date]:
-    periods = pl.lit(dates.dt.truncate(_UNITS[unit]))
-    return (
-        pl.select(pl.date_range(periods.min(), periods.max(), _UNITS[unit])).to_series().to_list()
-    )
+    """The periods with reviews, and one empty period for each gap: a stray year costs no room."""
+    filled = set(dates.dt.truncate(_UNITS[unit]).unique())
+    following = set(pl.Series(list(filled)).dt.offset_by(_UNITS[unit]))
+    return sorted(filled | following)[:-1]

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from math import sqrt
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -29,34 +28,39 @@ class Voice(NamedTuple):
     quotes: list[Quote]
 
 
-def voices(opinions: pl.DataFrame) -> dict[str, Voice]:
-    """The voice of those who blame, and of those who praise."""
+def word_shares(opinions: pl.DataFrame) -> dict[str, float]:
+    """For each word, the share of opinions that use it."""
+    return _shares([_vocabulary(said) for said in _spread(opinions, 5 * _CANDIDATES)["said"]])
+
+
+def voices(opinions: pl.DataFrame, usual: dict[str, float]) -> dict[str, Voice]:
+    """The voices of blame and of praise. `usual` is the `word_shares` of all topics."""
     found = {}
     for polarity in ("negative", "positive"):
         if len(side := opinions.filter(polarity=polarity)):
-            found[polarity] = Voice(common_phrases(side["evidence"]), typical_quotes(side))
+            found[polarity] = Voice(common_phrases(side["evidence"]), _typical_quotes(side, usual))
     return found
 
 
-def as_opinions(reviews: pl.DataFrame) -> pl.DataFrame:
+def overall_voices(reviews: pl.DataFrame) -> dict[str, Voice]:
     """Whole reviews as their own evidence, for a domain without aspects."""
-    return reviews.with_columns(evidence="text", start=None, end=None)
+    opinions = reviews.with_columns(evidence="text", start=None, end=None, overall="polarity")
+    return voices(opinions, word_shares(opinions))
 
 
-def typical_quotes(opinions: pl.DataFrame) -> list[Quote]:
-    """Confident quotes that share the most words with the others, no two nearly the same."""
-    said = pl.coalesce("evidence", "text").str.slice(0, _LONGEST).alias("said")
-    distinct = opinions.with_columns(said).unique("said", keep="first", maintain_order=True)
-    candidates = distinct.gather_every(len(distinct) // _CANDIDATES + 1).to_dicts()
+def _typical_quotes(opinions: pl.DataFrame, usual: dict[str, float]) -> list[Quote]:
+    """Confident quotes in the words that set these opinions apart, no two nearly the same."""
+    candidates = _spread(opinions, _CANDIDATES).to_dicts()
     vocabularies = [_vocabulary(candidate["said"]) for candidate in candidates]
-    users = Counter(word for vocabulary in vocabularies for word in vocabulary)
+    shares = _shares(vocabularies)
 
     def merit(index: int) -> float:
-        vocabulary, confidence = vocabularies[index], candidates[index]["confidence"] or 1.0
-        # The root and the floor favour a full clause over both two words and a ramble.
-        return (
-            confidence**2 * sum(sqrt(users[word]) for word in vocabulary) / max(len(vocabulary), 8)
-        )
+        opinion, vocabulary = candidates[index], vocabularies[index]
+        typical = sum(max(shares[word] - usual.get(word, 0), 0) ** 0.5 for word in vocabulary)
+        # A complaint inside a happy review is more often mild, or misread.
+        agrees = 1 if opinion["overall"] in (opinion["polarity"], None) else 0.5
+        # The floor favours a full clause over both two words and a ramble.
+        return float(agrees * (opinion["confidence"] or 1) ** 2 * typical / max(len(vocabulary), 8))
 
     chosen: list[int] = []
     for index in sorted(range(len(candidates)), key=merit, reverse=True):
@@ -69,6 +73,18 @@ def typical_quotes(opinions: pl.DataFrame) -> list[Quote]:
 
 def excerpt(text: str, length: int = _LONGEST) -> str:
     return text if len(text) <= length else text[:length].rsplit(" ", 1)[0] + "…"
+
+
+def _spread(opinions: pl.DataFrame, count: int) -> pl.DataFrame:
+    """Up to `count` different opinions from all over the file, with what each `said`."""
+    said = pl.coalesce("evidence", "text").str.slice(0, _LONGEST).alias("said")
+    distinct = opinions.with_columns(said).filter(pl.col("said").is_first_distinct())
+    return distinct.gather_every(len(distinct) // count + 1)
+
+
+def _shares(vocabularies: list[list[str]]) -> dict[str, float]:
+    users = Counter(word for vocabulary in vocabularies for word in vocabulary)
+    return {word: count / len(vocabularies) for word, count in users.items()}
 
 
 def _vocabulary(text: str) -> list[str]:

@@ -3,7 +3,6 @@
   const SIGNS = { positive: "+", negative: "−", neutral: "○" };
   const form = byId("filters");
   const names = new Map(data.names);
-  const dateFormat = new Intl.DateTimeFormat(data.locale, { dateStyle: "medium", timeZone: "UTC" });
   let filter, found;
 
   /** Words without case, accents or punctuation. Emoji can be searched for too. */
@@ -59,7 +58,7 @@
       "about",
       verdict,
       review.stars && element("span", "", `★ ${formatNumber(review.stars)}/${data.starScale}`),
-      review.date && element("span", "", dateFormat.format(new Date(review.date))),
+      review.date && element("span", "", review.date),
       review.group && element("span", "group", review.group),
       review.mismatch && element("b", "flag", data.words.mismatch),
     );
@@ -84,10 +83,10 @@
     filter = Object.fromEntries(new FormData(form));
     filter.search = plain(filter.search).trim();
     found = data.reviews.filter(fits);
-    for (const select of form.querySelectorAll("select")) {
-      select.classList.toggle("active", select.selectedIndex > 0);
+    for (const control of form.elements) {
+      control.classList.toggle("active", control.value !== (control.options?.[0].value ?? ""));
     }
-    byId("clear").hidden = !filter.search && !form.querySelector(".active");
+    byId("clear").hidden = !form.querySelector(".active");
     byId("found").textContent = say(data.sampled ? "foundInSample" : "found", found.length);
     byId("list").replaceChildren();
     showMore();
