@@ -63,7 +63,7 @@ def convert(
         typer.Option(
             "--output",
             "-o",
-            help="Its suffix picks the format: .csv .tsv .xlsx .jsonl .parquet .txt",
+            help="A .csv, .tsv, .xlsx, .jsonl, .parquet or VLSP .txt file.",
         ),
     ],
     lossy: Lossy = False,

@@ -70,7 +70,7 @@ def resembles_polarity(label: str) -> bool:
 
 
 def quoted(value: object) -> str:
-    text = str(value)
+    text = str(value).strip()
     return repr(text if len(text) <= 40 else f"{text[:40]}…")
 
 

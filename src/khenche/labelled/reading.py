@@ -97,7 +97,7 @@ def _is_campaign_file(source: Source) -> bool:
     if not lines or re.match(r'\{\s*"|\[\s*\{', lines[0]):
         return False
     shape = find_shape(source)
-    is_table = shape.names_review or (shape.separator == "\t" and shape.regularity > 0.9)
+    is_table = (shape.names_review or shape.separator == "\t") and shape.regularity > 0.9
     return not (is_table and shape.width > 1)
 
 

@@ -93,7 +93,7 @@ class _Column:
 
 
 def find_roles(cells: Cells, *, predictions: bool = False, declared: Collection[str] = ()) -> Roles:
-    """The label columns. Ids, dates and the like get no role. `declared` are known to be aspects."""
+    """The label columns. Ids and dates get no role. `declared` are known to be aspects."""
     columns = {name: _Column(name, values) for name, values in cells.items()}
 
     def take(test: Callable[[_Column], object]) -> list[_Column]:

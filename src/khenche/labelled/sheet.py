@@ -18,6 +18,7 @@ from khenche.labelled.roles import Roles, find_roles
 from khenche.tables.layout import EVIDENCE, POINTER, find_name, unprefixed
 from khenche.tables.reading import read_table
 from khenche.tables.review_column import choose_review_column, listed
+from khenche.tables.vocabulary import names_review
 from khenche.tables.writing import flat
 
 Value = TypeVar("Value")
@@ -117,8 +118,11 @@ class Sheet:
         pointed = self.column(self.results.get(POINTER))[0]
         if pointed in columns.columns:
             return pointed
-        if "text" in columns.columns:
+        if "text" in columns.columns and not self.is_analysis:
             return "text"
         with suppress(KhencheError):
-            return choose_review_column(columns)
+            name = choose_review_column(columns)
+            # The only column beside the labels may be an id.
+            if names_review(name) or columns[name].str.contains(r"\pL\s+\pL").any():
+                return name
         return None

@@ -22,7 +22,7 @@ from khenche.labelled.labels import (
 from khenche.results import POLARITIES, Polarity
 
 _NUMBER = re.compile(r"[\s\ufeff]*#\s*\d+\s*")
-_OPINIONS = re.compile(r"\s*\{[^{}]*[,#][^{}]*\}")
+_OPINIONS = re.compile(r"\s*\{[^{}a-z]*[A-Z][^{}a-z]*[,#][^{}]*\}")
 _LINE_BREAKS = re.compile(r"[\r\n]+")
 
 Line = tuple[int, str]
@@ -46,7 +46,7 @@ def parse_campaign_file(content: Iterable[str], path: Path) -> list[Example]:
     if any(map(_NUMBER.fullmatch, texts[:1])) or any(map(_OPINIONS.match, texts[:3])):
         return _blocks(lines, path)
     named = [name for name in POLARITIES if name in re.findall("[a-z]+", path.stem.lower())]
-    if _mostly_labels(texts) and _mostly_labels(texts[::2]):
+    if _mostly_labels(texts[::2]) and (len(texts) == 1 or _mostly_labels(texts[1::2])):
         return _comments([((number, ""), (number, label)) for number, label in lines], path)
     if len(named) == 1 and not _mostly_labels(texts[1::2]):
         return [Example(text.strip(), named[0]) for text in texts]
@@ -120,5 +120,5 @@ def _is_label(line: str) -> bool:
 
 
 def _mostly_labels(lines: Sequence[str]) -> bool:
-    """Whether the lines are labels and a few slips, not comments or a file that lost its step."""
-    return any(map(_is_label, lines[:2])) and 2 * sum(map(_is_label, lines)) > len(lines)
+    """Whether the lines are labels, give or take a few slips."""
+    return 2 * sum(map(_is_label, lines)) >= max(len(lines), 1)

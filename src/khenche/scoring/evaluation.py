@@ -46,8 +46,8 @@ class Scores:
             values[name] = round(figure.value, digits)
             intervals[name] = [round(figure.low, digits), round(figure.high, digits)]
         details: dict[str, Any] = {}
-        for part in filter(None, (self.polarity, self.aspects)):
-            details |= asdict(part, dict_factory=_rounded)
+        for part in (self.polarity, self.aspects):
+            details |= asdict(part, dict_factory=_rounded) if part else {}
         run = {"reviews": self.reviews, "signature": self.signature}
         return values | details | {"intervals": intervals} | run
 

@@ -33,6 +33,8 @@ def list_mistakes(
 
 
 def _difference(task: Task, example: Example, result: Result) -> tuple[str, str] | None:
+    gold: str
+    predicted: str
     match task:
         case "polarity":
             gold, predicted = str(example.polarity), result.polarity or ""

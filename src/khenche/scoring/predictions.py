@@ -9,6 +9,8 @@ from pathlib import Path
 
 from khenche.domains import DOMAINS
 from khenche.errors import KhencheError
+from khenche.labelled.example import Example
+from khenche.labelled.labels import parse_aspect
 from khenche.labelled.lists import parse_number
 from khenche.labelled.reading import LabelledFile, read_file
 from khenche.labelled.rows import Review
@@ -33,7 +35,10 @@ def read_predictions(path: Path, gold: LabelledFile, aspects: Collection[str]) -
     results = _results(file)
     has_aspects = any(review.example.opinions is not None for review in file.reviews)
     if aspects:
-        _check_aspects(file, results, aspects)
+        # A gold column can name an aspect that no review has.
+        sheet = gold.sheet
+        unused = [name for name in sheet.others if not any(sheet.cells[name])] if sheet else []
+        _check_aspects(file, results, {*aspects, *map(parse_aspect, unused)})
     aligned = _aligned(path, results, gold)
     notes = _compare_texts(path, aligned, gold)
     unanswered = [
@@ -73,6 +78,9 @@ def _plain_result(review: Review) -> Result:
 def _check_aspects(file: LabelledFile, results: Sequence[Result], known: Collection[str]) -> None:
     for review, result in zip(file.reviews, results, strict=True):
         # A review that `analyze` put in the wrong domain has wrong aspects, not unknown ones.
+        # In a user's own domain, the model is the authority on them.
+        if result.domain and result.domain not in DOMAINS:
+            continue
         also = DOMAINS.get(result.domain, ())
         for aspect in (opinion.aspect for opinion in result.opinions):
             if aspect not in known and aspect not in also:
@@ -95,22 +103,22 @@ def _aligned(path: Path, results: list[Result], gold: LabelledFile) -> list[Resu
     if len(written) == len(gold.examples):
         answers, blank = iter(written), Result("", None, None, "")
         return [blank if is_blank(one.example.text) else next(answers) for one in gold.reviews]
-    number = min(len(results), len(gold.reviews)) + 1
-    if has_texts:
-        # A text may differ by a slip, so the files part only where two in a row differ.
-        differing = set(_differing(results, gold))
-        parting = (n for n in differing if n + 1 in differing or n + 1 == number)
-        number = min(parting, default=number)
-    fault = "is missing" if len(results) < len(gold.reviews) else "is extra"
+    # Count as the prediction file does: with the blank reviews or without them.
+    expected = gold.examples if len(written) == len(results) else [r.example for r in gold.reviews]
+    end = min(len(results), len(expected)) + 1
+    # A text may differ by a slip, so the files part only where two in a row differ.
+    differing = set(_differing(results, expected))
+    number = min((n for n in differing if n + 1 in differing or n + 1 == end), default=end)
+    fault = "is missing" if len(results) < len(expected) else "is extra"
     raise KhencheError(
-        f"{path} has {len(results)} records, and {gold.path} has {len(gold.reviews)}: "
+        f"{path} has {len(results)} records, and {gold.path} has {len(expected)}: "
         f"record {number} {fault}. Give one prediction for each review, in the same order."
     )
 
 
 def _compare_texts(path: Path, results: Sequence[Result], gold: LabelledFile) -> list[str]:
     """Published submissions differ in a text or two. Texts in another order would score wrongly."""
-    differing = _differing(results, gold)
+    differing = _differing(results, [review.example for review in gold.reviews])
     if not differing:
         return []
     expected = Counter(_key(gold.reviews[number - 1].example.text) for number in differing)
@@ -119,17 +127,15 @@ def _compare_texts(path: Path, results: Sequence[Result], gold: LabelledFile) ->
             f"{path}, record {moved[0]}: this review stands elsewhere in {gold.path}. "
             "Put the predictions in the gold file's order."
         )
-    return [
-        f"{path}: the text is not the gold file's in {_records(differing)}. Scored by position."
-    ]
+    return [f"{path}: the text differs from the gold in {_records(differing)}. Scored by position."]
 
 
-def _differing(results: Sequence[Result], gold: LabelledFile) -> list[int]:
-    texts = zip((r.text for r in results), (r.example.text for r in gold.reviews), strict=False)
+def _differing(results: Sequence[Result], examples: Sequence[Example]) -> list[int]:
+    texts = zip((one.text for one in results), (one.text for one in examples), strict=False)
     return [
         number
         for number, (given, expected) in enumerate(texts, 1)
-        if given and given != expected and _key(given) != _key(expected)
+        if given and given != expected and not is_blank(expected) and _key(given) != _key(expected)
     ]
 
 
