@@ -2,7 +2,8 @@
 
 from khenche.analyzer import Analyzer, analyze
 from khenche.errors import KhencheError
+from khenche.frames import analyze_frame
 from khenche.results import Opinion, Polarity, Result
 
 __version__ = "0.1.0"
-__all__ = ["Analyzer", "KhencheError", "Opinion", "Polarity", "Result", "analyze"]
+__all__ = ["Analyzer", "KhencheError", "Opinion", "Polarity", "Result", "analyze", "analyze_frame"]

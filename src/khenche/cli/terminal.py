@@ -25,6 +25,7 @@ def progress(label: str, total: float | None) -> Iterator[Callable[[float], None
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
         task = bar.add_task(escape(printable(label)), total=total)
         yield lambda steps: bar.advance(task, steps)
+        bar.update(task, completed=total)  # Work may end early.
 
 
 def _progress_lines(label: str, total: float | None) -> Callable[[float], None]:

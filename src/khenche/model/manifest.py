@@ -1,7 +1,6 @@
 """The manifest that makes a folder a model: its format, label schemas and provenance."""
 
 import json
-
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -43,7 +42,9 @@ def read_manifest(folder: Path) -> Manifest:
                 f"The model in {folder} has format version {version}, and this khenche reads up "
                 f"to {FORMAT_VERSION}. Upgrade khenche."
             )
-        if stored["kind"] not in ("network", "baseline") or not stored["domains"]:
+        if stored["kind"] not in ("network", "baseline") or not (
+            stored["domains"] and stored["crc32"]
+        ):
             raise ValueError
         manifest = Manifest(
             kind=stored["kind"],

@@ -32,9 +32,9 @@ class Network:
     def __init__(self, folder: Path, manifest: Manifest, threads: int | None) -> None:
         self._domains = list(manifest.domains)
         self._threads = threads or _usable_cores()
-        self._vocabulary = Vocabulary.read(folder / VOCABULARY)
-        self._vectors = np.load(folder / VECTORS)
         with reporting_damage(folder, MANIFEST):
+            self._vocabulary = Vocabulary.read(folder / VOCABULARY)
+            self._vectors = np.load(folder / VECTORS)
             self._decoder = Decoder(manifest.domains, manifest.settings, self._vocabulary.is_joiner)
         # A recurrent layer divides poorly among threads, so each thread runs whole batches.
         options = onnxruntime.SessionOptions()
@@ -44,6 +44,8 @@ class Network:
         self._session = onnxruntime.InferenceSession(
             (folder / GRAPH).read_bytes(), options, providers=["CPUExecutionProvider"]
         )
+        with reporting_damage(folder, MANIFEST):
+            self.predict(["."], None)  # fails if the manifest's labels are not the graph's
 
     def predict(self, texts: Sequence[str], domain: str | None) -> list[Result]:
         def analyse(job: Sequence[str]) -> list[Result]:

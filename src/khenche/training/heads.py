@@ -82,8 +82,9 @@ class Heads(nn.Module):
         super().__init__()
         self.layout = layout
         aspects, size = len(layout.aspects), width // 4
-        self.register_buffer("parts", _name_parts(layout), persistent=False)
-        parts = self.parts.shape[1]
+        self.part_names, membership = _name_parts(layout)
+        self.register_buffer("parts", membership, persistent=False)
+        parts = len(self.part_names)
         # Each aspect attends to the tokens, and pools their values.
         self.queries = nn.Parameter(torch.randn(parts, width) * 0.01)
         self.values = nn.Linear(width, size)
@@ -121,12 +122,27 @@ class Heads(nn.Module):
         labels = Labels(polarity, polarity_habit, opinions, aspect_habit, domain, stars, spam)
         return Outputs(labels, scores, breaks)
 
+    @torch.no_grad()
+    def inherit(self, other: "Heads") -> None:
+        """Start from what `other` knows: its shared layers, and any aspect names in common."""
+        for name in ("values", "breaks", "summary"):
+            self.get_submodule(name).load_state_dict(other.get_submodule(name).state_dict())
+        self.shared_verdict.copy_(other.shared_verdict)
+        self.glances.copy_(other.glances)
+        self.polarity.weight.copy_(other.polarity.weight[-len(POLARITIES) :])
+        self.polarity.bias.copy_(other.polarity.bias[-len(POLARITIES) :])
+        for ours, part in enumerate(self.part_names):
+            if part in other.part_names:
+                theirs = other.part_names.index(part)
+                self.queries[ours] = other.queries[theirs]
+                self.part_verdicts[ours] = other.part_verdicts[theirs]
+
     def _opinions(self, states: Tensor, scores: Tensor, summary: Tensor) -> Tensor:
         aspects, size, habits, _ = self.habit_verdicts.shape
         pooled = scores.softmax(2) @ self.values(states).relu()
         own = (self.parts @ self.part_verdicts).reshape(aspects, size, 1, 4) + self.habit_verdicts
         weights = (self.shared_verdict[:, None] + _OWN_SHARE * own).flatten(2)
-        logits = (pooled.transpose(0, 1) @ weights).reshape(aspects, -1, habits, 4)
+        logits = (pooled.transpose(0, 1) @ weights).reshape(aspects, states.shape[0], habits, 4)
         logits = (logits + self.biases[:, None]).permute(1, 2, 0, 3)
         # The strongest token's score counts toward the mention, which ties attention to evidence.
         strength = scores.amax(2) + _OWN_SHARE * summary @ self.context - 2
@@ -140,11 +156,12 @@ class Heads(nn.Module):
         return torch.cat([polarities + present[..., None], absent[..., None]], 3)
 
 
-def _name_parts(layout: Layout) -> Tensor:
+def _name_parts(layout: Layout) -> tuple[list[str], Tensor]:
     """Which parts each aspect is the sum of: itself, and each side of ENTITY#ATTRIBUTE.
 
     So a rare aspect borrows from the common ones that share its entity or its attribute.
     """
     owned = [[f"{domain}/{name}", *name.split("#")] for domain, name in layout.aspects]
     parts = sorted({part for names in owned for part in names})
-    return torch.tensor([[float(part in names) for part in parts] for names in owned])
+    membership = torch.tensor([[float(part in names) for part in parts] for names in owned])
+    return parts, membership.reshape(len(owned), len(parts))

@@ -29,7 +29,9 @@ class TrainableNetwork(nn.Module):
         self.guesser = nn.Sequential(nn.Linear(encoder.width, size), nn.GELU(), nn.LayerNorm(size))
         places = [layout.domains[domain].index(name) for domain, name in layout.aspects]
         bits = [1 << place if place < 63 else 0 for place in places]
-        self.register_buffer("bits", torch.tensor(bits)[:, None], persistent=False)
+        self.register_buffer(
+            "bits", torch.tensor(bits, dtype=torch.int64)[:, None], persistent=False
+        )
 
     @property
     def device(self) -> torch.device:

@@ -70,6 +70,8 @@ class _Graph(nn.Module):
         logs, scores, breaks = self.heads(self.encoder.read(vectors.float(), lengths), lengths)
         labels = logs._make(label.exp() for label in logs)
         reviews = (labels.mixed_polarity(), labels.domain, labels.stars, labels.spam)
+        if not self.heads.layout.aspects:  # ONNX cannot reshape empty tensors, but it can cut them.
+            return *reviews, reviews[0][:, None][:, :0], lengths[:, None][:, :0], breaks.T > 0
         return *reviews, labels.mixed_opinions(), scores.argmax(2), breaks.T > 0
 
 
