@@ -98,7 +98,7 @@ class AspectsThenPolarity:
         self.aspects, present = _pair_table(training)
         shared = fit_blocks(self.shared, training)
         features = side_by_side(shared, fit_blocks(self.aspect_features, training))
-        self.finder = LabelSets(self.aspect_learner, features, present.any(axis=2), training.seed)
+        self.finder = LabelSets(self.aspect_learner, features, present.max(axis=2), training.seed)
         rows, aspects, polarities = np.nonzero(present)
         own = fit_blocks(self.polarity_features, training)
         features = self._with_aspects(shared[rows], own[rows], aspects)

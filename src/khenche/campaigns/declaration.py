@@ -9,7 +9,7 @@ from khenche.campaigns.features.block import Block
 from khenche.campaigns.learners import Estimator
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Variant:
     """A learner with a set of features. The classifier is a pattern: training fits a copy."""
 

@@ -1,5 +1,6 @@
 """The learners of the two campaigns, as scikit-learn estimators."""
 
+import math
 import warnings
 from typing import Any
 
@@ -63,6 +64,11 @@ def majority(*members: Estimator) -> Estimator:
     return VotingClassifier([(type(member).__name__, member) for member in members])
 
 
+def batch_size(examples: int, *, most: int) -> int:
+    """Small for a small file, which would otherwise get too few steps in the same epochs."""
+    return min(math.ceil(examples / _STEPS_PER_EPOCH), most)
+
+
 def fit_estimator(
     learner: Estimator, features: csr_matrix, labels: NDArray[Any], seed: int
 ) -> Estimator:
@@ -73,8 +79,7 @@ def fit_estimator(
     seeds = [name for name in estimator.get_params() if name.endswith("random_state")]
     estimator.set_params(**dict.fromkeys(seeds, seed))
     if isinstance(estimator, MLPClassifier):
-        # With as many steps in an epoch, the same number of epochs suits a file of any size.
-        estimator.set_params(batch_size=min(-(-len(labels) // _STEPS_PER_EPOCH), 256))
+        estimator.set_params(batch_size=batch_size(len(labels), most=256))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # the limits on epochs are meant
         warnings.filterwarnings("ignore", "The number of unique classes")  # a tiny file

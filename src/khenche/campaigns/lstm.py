@@ -10,6 +10,7 @@ import numpy as np
 from khenche.campaigns.classifiers import Answer, likeliest, polarity_numbers
 from khenche.campaigns.documents import Document
 from khenche.campaigns.features.block import Training
+from khenche.campaigns.learners import batch_size
 from khenche.campaigns.vocabulary import Vocabulary
 from khenche.errors import needs_extra
 from khenche.results import POLARITIES
@@ -37,7 +38,7 @@ class Lstm:
         self.vocabulary = Vocabulary.learn([document.words for document in training.documents])
         vectors = training.vectors().rows(["\n", *self.vocabulary.numbers])
         labels = torch.from_numpy(polarity_numbers(training))
-        batches = self._batches(training.documents)
+        batches = self._batches(training.documents, batch_size(len(labels), most=BATCH))
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(training.seed)
             layers = self._layers(vectors.shape[1])
@@ -65,7 +66,7 @@ class Lstm:
         layers.load_state_dict(weights, assign=True)
         probabilities = np.zeros((len(documents), len(POLARITIES)))
         with torch.inference_mode():
-            for rows, words in self._batches(documents):
+            for rows, words in self._batches(documents, BATCH):
                 probabilities[rows] = _logits(layers, words).softmax(dim=1).numpy()
         return likeliest(probabilities, range(len(POLARITIES)))
 
@@ -81,7 +82,9 @@ class Lstm:
             }
         )
 
-    def _batches(self, documents: Sequence[Document]) -> list[tuple[list[int], "Tensor"]]:
+    def _batches(
+        self, documents: Sequence[Document], size: int
+    ) -> list[tuple[list[int], "Tensor"]]:
         """Rows of like length with their word numbers: 0 is an unknown word, and -1 padding."""
         from torch import from_numpy
         from torch.nn.utils.rnn import pad_sequence
@@ -90,7 +93,7 @@ class Lstm:
         order = sorted(range(len(words)), key=lambda row: len(words[row]))
         return [
             (rows, pad_sequence([from_numpy(words[row]) for row in rows], True, -1))
-            for rows in (order[start : start + BATCH] for start in range(0, len(order), BATCH))
+            for rows in (order[start : start + size] for start in range(0, len(order), size))
         ]
 
 

@@ -72,9 +72,8 @@ def load_baseline(folder: Path, manifest: Manifest) -> Baseline:
             ) from error
         except BadZipFile as error:
             raise ValueError from error
-        if hasattr(fitted := getattr(classifier, "fitted", None), "estimators_"):
-            for tree in _trees(fitted):
-                _check_tree(tree, fitted.n_features_in_)
+        for tree in _trees(getattr(classifier, "fitted", None)):
+            _check_tree(tree, classifier.fitted.n_features_in_)
     return Baseline(classifier, manifest)
 
 

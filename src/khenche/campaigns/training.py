@@ -9,6 +9,7 @@ from khenche.errors import KhencheError, needs_extra
 from khenche.labelled.example import Example
 from khenche.model.manifest import Manifest, check_replaceable
 from khenche.scoring.evaluation import evaluate
+from khenche.scoring.gold import aspects_of
 from khenche.text import is_blank
 
 with needs_extra("baselines"):
@@ -68,7 +69,7 @@ def fit_baseline(
     if not 0 <= seed < 2**32:
         raise KhencheError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
     examples = _usable(system, examples, "training")
-    domains = _domain_of(examples) if system.finds_aspects else {GENERAL: ()}
+    domains: Schemas = _domain_of(examples) if system.finds_aspects else {GENERAL: ()}
     if not system.finds_aspects and len({example.polarity for example in examples}) == 1:
         raise KhencheError(
             f"Every training review is {examples[0].polarity}, so there is nothing to tell apart. "
@@ -113,6 +114,6 @@ def _usable(system: System, examples: Sequence[Example], role: str) -> list[Exam
 
 def _domain_of(examples: Sequence[Example]) -> Schemas:
     """The one known domain that has all the aspects, or else a custom one."""
-    aspects = {aspect for example in examples for aspect, _ in example.opinions or ()}
+    aspects = aspects_of(examples)
     fitting = {domain: known for domain, known in DOMAINS.items() if aspects <= set(known)}
     return fitting if len(fitting) == 1 else {"custom": tuple(sorted(aspects))}

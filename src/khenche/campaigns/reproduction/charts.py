@@ -1,6 +1,7 @@
 """The paper's charts for a 2018 domain: each aspect's count, and each system's F1 on it."""
 
 import io
+import re
 
 import numpy as np
 from matplotlib import rc_context
@@ -81,4 +82,5 @@ def _svg(figure: Figure, name: str) -> str:
         figure.savefig(
             svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
         )
-    return svg.getvalue()[svg.getvalue().index("<svg") :]
+    # The prologue has no place inside a page, and the groups' ids would repeat from chart to chart.
+    return re.sub(r'\A.*?(?=<svg)|(?<=<g) id="[^"]*"', "", svg.getvalue(), flags=re.DOTALL)

@@ -23,7 +23,7 @@ _NETWORK = "2016: the network beats SVM"
 _TFIDF = "2016: plain TF-IDF beats lexicon features"
 _SVM = "2018: linear SVMs beat the network"
 
-# Beside each finding stands the team's best variant, with one thing changed.
+# A 2016 comparison sets a team's best variant against itself with one thing changed.
 COMPARISONS = [
     Comparison(
         _ENTROPY, "sa1 (published: by about 7)", "2016-sa1", "2016-sa1/svm-n-grams-and-dictionaries"

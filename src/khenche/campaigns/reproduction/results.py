@@ -11,9 +11,9 @@ from khenche.campaigns.reproduction.findings import COMPARISONS, Comparison, ver
 from khenche.campaigns.reproduction.runs import RUNS, Outcome, Run
 from khenche.campaigns.reproduction.sets import COMMENTS, Sets
 from khenche.campaigns.saved import as_result
-from khenche.domains import GENERAL
 from khenche.labelled.statistics import describe
 from khenche.scoring.evaluation import RESAMPLES, Scores, evaluate
+from khenche.scoring.gold import choose_domain
 from khenche.scoring.resampling import paired_p_value
 
 Json = dict[str, Any]
@@ -71,7 +71,7 @@ def _score_run(run: Run, outcome: Outcome, sets: Sets, seed: int) -> Scores:
 def _own_row(analyzer: Analyzer, data: str, sets: Sets, seed: int) -> Json:
     """Test sets only: the bundled model trains on most of the dev sets."""
     examples = sets[data]["test"]
-    domain = GENERAL if data == COMMENTS else data
+    domain = choose_domain(examples, analyzer.domains)  # as `khenche evaluate` does
     results = analyzer.analyze_many([example.text for example in examples], domain=domain)
     return {
         "name": OWN,

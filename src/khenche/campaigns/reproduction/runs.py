@@ -82,7 +82,8 @@ class Runner:
             if stored["key"] != self._key(run):
                 return None
             answers = [
-                Answer(*head, tuple(map(tuple, pairs))) for *head, pairs in stored["answers"]
+                Answer(polarity, confidence, tuple(map(tuple, pairs)))
+                for polarity, confidence, pairs in stored["answers"]
             ]
             return Outcome(answers, stored["resources"])
         except (FileNotFoundError, ValueError, LookupError, TypeError):

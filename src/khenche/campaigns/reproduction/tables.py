@@ -88,7 +88,8 @@ def _campaign_2016(results: Json) -> Table:
     ]
     note = (
         "Each team's best variant in the paper, ranked there by the mean of the positive and the "
-        "negative F1. Team sa8 published no method."
+        "negative F1. Team sa8 published no method. The best later result we found is "
+        f"{results['published']['later'][COMMENTS]}."
     )
     return Table("VLSP 2016, test set", note, columns, rows, [len(rows) - 1])
 
@@ -122,7 +123,7 @@ def _campaign_2018(results: Json, split: str) -> Table:
                 printed = published.get(name, {}).get(phase, [])
                 measured = _triple(run["scores"][phase]) if run else []
                 gap = _gap(printed[-1], measured[-1]) if printed and measured else NOTHING
-                row += [_figures(printed), _figures(measured) if run else "trained on it", gap]
+                row += [_figures(printed), _figures(measured) if run else "trained on dev", gap]
             rows.append(row)
     columns = _text("Domain", "System")
     for phase in PHASES.values():
@@ -131,7 +132,8 @@ def _campaign_2018(results: Json, split: str) -> Table:
         "The systems train on the training set. khenche's model trains on most of the dev sets, "
         "so it has no dev score."
         if split == "dev"
-        else "The systems train on the training and dev sets, as the teams could."
+        else "The systems train on the training and dev sets, as the teams could. The best "
+        f"later results we found, in phase A/B, are {results['published']['later']['vlsp2018']}."
     )
     own = [number for number, row in enumerate(rows) if row[1] == OWN]
     return Table(f"VLSP 2018, {split} sets", note, columns, rows, own)
@@ -166,16 +168,17 @@ def _best_aspects(results: Json) -> Table:
         for aspect, printed in aspects.items():
             row, systems = [domain, aspect], list(printed)
             for name in systems:
-                found = aspect_f1(results, name, domain, "phase_a")
-                place = 1 + sum(f1 > found.get(aspect, 0) for f1 in found.values())
-                row += [str(printed[name]), _figure(found.get(aspect)), str(place)]
+                phases = [aspect_f1(results, name, domain, phase) for phase in PHASES]
+                measured = [found[aspect] for found in phases if aspect in found]
+                place = 1 + sum(f1 > phases[-1].get(aspect, 0) for f1 in phases[-1].values())
+                row += [str(printed[name]), _figures(measured), str(place)]
             rows.append(row)
     columns = _text("Domain", "Aspect")
     for name in systems:
         columns += _group(name, "published", "measured", "place")
     note = (
-        "The paper finds that all teams do best on these. Measured is the phase A F1 on the test "
-        "set, and place is the aspect's rank among that system's aspects."
+        "The paper finds that all teams do best on these. Measured is the test F1 in phase "
+        "A/B, and place is the aspect's rank in phase B among that system's aspects."
     )
     return Table("The easiest aspects", note, columns, rows)
 
