@@ -33,6 +33,15 @@ def test_convert_keeps_labels_and_other_columns(khenche, labels, tmp_path):
     assert pl.read_ndjson(tmp_path / "a.jsonl")["id"][7] == "0007"
 
 
+def test_convert_joins_files_of_different_kinds(khenche, labels, tmp_path):
+    files = [tmp_path / "a.txt", labels, tmp_path / "b.jsonl"]
+    files[0].write_text("Mới tinh\nNEU\n", "utf-8")
+    files[2].write_text('{"id": [7], "text": "Tạm được", "stars": 3}', "utf-8")
+    assert khenche("data", "convert", *files, "-o", tmp_path / "all.jsonl").returncode == 0
+    expected = [example for file in files for example in read_labelled(file)]
+    assert read_labelled(tmp_path / "all.jsonl") == expected
+
+
 def test_split_writes_parts_and_spares_earlier_ones(khenche, labels, tmp_path):
     command = ("data", "split", labels, "-o", tmp_path / "parts", "--shares", "0.5/0.3/0.2")
     assert khenche(*command).returncode == 0

@@ -17,7 +17,9 @@ BY_ASPECT = [
 ]
 
 
-@pytest.mark.parametrize("header", ["polarity", "Sentiment", "label", "Nhãn", "Cảm xúc", "kết quả"])
+@pytest.mark.parametrize(
+    "header", ["polarity", "Sentiment", "label", "Nhãn", "Cảm xúc", "Đánh giá", "Y"]
+)
 @pytest.mark.parametrize(
     "labels",
     [
@@ -127,6 +129,7 @@ def test_marked_passages_end_with_their_text(read):
         (f"text,a,phí,b\n{GOOD},POS,,\n{BAD},,x,\n{PLAIN},,,NEU\n", "row 3.*'phí'.*'x'"),
         (f"text,aspect,polarity\n{GOOD},app,POS\n{BAD},phí,\n", "row 3.*PHÍ has no polarity"),
         ("text,stars\n" + f"{GOOD},5\n" * 9 + f"{BAD},55\n", "row 11.*1 to 5"),
+        (f"text,label,stars\n{GOOD},POS,5\n{BAD},NEG,#REF!\n", "row 3.*1 to 5"),
         ("text,label\n" + f"{GOOD},1\n{BAD},0\n" * 5, "negative or neutral"),
         (f"text,a,b,c\n{GOOD},1,0,0\n{BAD},0,-1,0\n", "neutral or not mentioned"),
         (f"text,label,sentiment\n{GOOD},POS,NEG\n", "'label' and 'sentiment'"),

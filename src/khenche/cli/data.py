@@ -24,7 +24,7 @@ data = typer.Typer(
     help="Count, convert and split labelled files.", no_args_is_help=True, rich_markup_mode=None
 )
 
-Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Labelled files.")]
+Files = Annotated[list[Path], typer.Argument(metavar="FILE", help="Labelled files.")]
 Lossy = Annotated[bool, typer.Option("--lossy", help="Leave out what the format cannot hold.")]
 
 _PARTS = {2: ("train", "test"), 3: ("train", "dev", "test")}

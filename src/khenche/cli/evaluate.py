@@ -32,7 +32,7 @@ def evaluate(
     gold: Annotated[Path, typer.Argument(metavar="GOLD", help="A labelled file.")],
     predictions: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[PRED]...", help="Prediction files. Several are ranked."),
+        typer.Argument(metavar="PRED", help="Prediction files. Several are ranked."),
     ] = None,
     model: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Score this model, not the bundled one.")

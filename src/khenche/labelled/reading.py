@@ -46,6 +46,8 @@ class LabelledFile:
             notes.append(f"{self.path}: not read as labels: {listed(self.sheet.others)}.")
         if blank := len(self.reviews) - len(self.examples):
             notes.append(f"{self.path}: {blank:,} blank review(s) left out.")
+        if bare := sum(example == Example(example.text) for example in self.examples):
+            notes.append(f"{self.path}: {bare:,} review(s) have no labels.")
         return notes
 
     def place(self, review: Review) -> str:
@@ -81,14 +83,17 @@ def read_file(path: Path, *, predictions: bool) -> LabelledFile:
 
 def other_columns(files: Sequence[LabelledFile]) -> pl.DataFrame | None:
     """The columns that are neither review nor label, with a row for each of the files' examples."""
+    names = dict.fromkeys(name for file in files if file.sheet for name in file.sheet.others)
     frames = []
     for file in files:
         rows = [review.row for review in file.reviews if not is_blank(review.example.text)]
-        sheet = file.sheet
-        kept = sheet.frame[rows, sheet.others] if sheet and sheet.others else None
-        frames.append(pl.DataFrame(height=len(rows)) if kept is None else kept)
-    others = pl.concat(frames, how="diagonal_relaxed")
-    return others if others.width else None
+        columns = {name: pl.repeat(None, len(rows), eager=True) for name in names}
+        if sheet := file.sheet:
+            # Several files may give one column different types, and text holds them all.
+            source = sheet.frame if len(files) == 1 else sheet.strings
+            columns |= {name: source[name].gather(rows) for name in sheet.others}
+        frames.append(pl.DataFrame(columns))
+    return pl.concat(frames, how="vertical_relaxed") if names else None
 
 
 def _is_campaign_file(source: Source) -> bool:

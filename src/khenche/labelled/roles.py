@@ -23,7 +23,7 @@ from khenche.tables.vocabulary import is_column_name
 Cells = Mapping[str, Sequence[str | None]]
 
 _POLARITY_WORDS = r"polarity|sentiment|cam xuc|sac thai|thai do|phan cuc"
-_VAGUE_WORDS = r"labels?|class|nhan|target|gold|overall|tong the"
+_VAGUE_WORDS = r"labels?|class|nhan|target|gold|overall|ket qua|(danh gia )?(tong the|chung)"
 _PREDICTION_WORDS = r"predictions?|predicted|pred|du doan"
 _HEADERS = {
     "polarity": rf"((overall|nhan|gold) )?({_POLARITY_WORDS})( (label|chung|tong the))?",
@@ -37,6 +37,7 @@ _HEADERS = {
 }
 _LISTS_OPINIONS = re.compile(r"[\[{].*|.*[#:,] ?(positive|negative|neutral);?", re.I | re.DOTALL)
 _NUMBERED = re.compile(rf"({_POLARITY_WORDS}|{_VAGUE_WORDS}|annotator|rater|nguoi) ?\d+")
+_OUT_OF_TEN = re.compile(r"([6-9]|10)([.,]\d+)?")
 _SAMPLE = 200
 
 
@@ -109,7 +110,7 @@ def find_roles(cells: Cells, *, predictions: bool = False, declared: Collection[
             and column.share_read_by(parse_spam) >= 0.5
         )
     )
-    stars = take(lambda c: c.header == "stars" and c.share_read_by(parse_stars) > 0.8)
+    stars = take(_is_stars)
     lists = take(_lists_opinions)
     aspect = take(_names_aspects)
     named = take(lambda column: _is_polarity(column, predictions))
@@ -136,6 +137,13 @@ def find_roles(cells: Cells, *, predictions: bool = False, declared: Collection[
     )
 
 
+def _is_stars(column: _Column) -> bool:
+    """Scores out of 10 are no stars, however low some of them are."""
+    if column.header != "stars" or column.share(_OUT_OF_TEN.fullmatch) > 0.1:
+        return False
+    return column.share_read_by(parse_stars) >= 0.5
+
+
 def _lists_opinions(column: _Column) -> bool:
     if column.header == "opinions" and not column.spellings:
         return True
@@ -155,6 +163,8 @@ def _names_aspects(column: _Column) -> bool:
 def _is_polarity(column: _Column, predictions: bool) -> bool:
     if column.header == "polarity":
         return bool(column.spellings)
+    if plain(column.name) == "danh gia":  # Also a name for the review, and for its stars.
+        return column.in_words
     vague = ("perhaps polarity", "prediction") if predictions else ("perhaps polarity",)
     return column.header in vague and column.is_labels
 

@@ -29,8 +29,8 @@ class Sheet:
         self.path = path
         self.frame = read_table(path)
         self.is_structured = path.suffix.lower() in STRUCTURED
-        strings = pl.DataFrame({one.name: flat(one).cast(pl.String) for one in self.frame})
-        self.cells: dict[str, list[str | None]] = strings.to_dict(as_series=False)
+        self.strings = pl.DataFrame({one.name: flat(one).cast(pl.String) for one in self.frame})
+        self.cells: dict[str, list[str | None]] = self.strings.to_dict(as_series=False)
         self.results = {
             field: name
             for field in (*RESULT_SCHEMA, EVIDENCE, POINTER)
@@ -48,7 +48,7 @@ class Sheet:
                 taken = set(self.roles.columns)
         self._check_labels(predictions)
         self.text_column = self._find_text(
-            pl.DataFrame([c for c in strings if c.name not in taken])
+            pl.DataFrame([c for c in self.strings if c.name not in taken])
         )
         if self.text_column is None and not predictions:
             raise KhencheError(
