@@ -39,7 +39,7 @@ def stats(
     from khenche.labelled.statistics import count_overlap, describe
     from khenche.scoring.display import format_statistics
 
-    sets = {str(file.path): file.examples for file in _open(files)}
+    sets = {str(file.path): file.examples for file in open_with_notes(files)}
     described = {name: describe(examples) for name, examples in sets.items()}
     overlap = {
         (later, earlier): count_overlap(sets[later], sets[earlier])
@@ -73,7 +73,7 @@ def convert(
     from khenche.labelled.writing import write_labelled
 
     refuse_overwriting(output, *files)
-    opened = _open(files)
+    opened = open_with_notes(files)
     examples = [example for file in opened for example in file.examples]
     write_labelled(examples, output, others=other_columns(opened), lossy=lossy)
     note(f"Wrote {len(examples):,} reviews to {output}.")
@@ -101,7 +101,7 @@ def split(
     from khenche.labelled.writing import SUFFIXES, write_labelled
 
     named = _parse_shares(shares)
-    opened = _open(files)
+    opened = open_with_notes(files)
     examples = [example for file in opened for example in file.examples]
     others = other_columns(opened)
     own = files[0].suffix.lower()
@@ -127,7 +127,7 @@ def split(
         note(f"Wrote {len(part):,} reviews to {path}.")
 
 
-def _open(paths: Sequence[Path]) -> list[LabelledFile]:
+def open_with_notes(paths: Sequence[Path]) -> list[LabelledFile]:
     from khenche.labelled.reading import open_labelled
 
     files = list(map(open_labelled, paths))
