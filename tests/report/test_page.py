@@ -166,7 +166,8 @@ def test_a_system_with_its_own_aspects_and_no_evidence_or_polarity(show):
     )
     page = show([result] * 10)
     assert texts(page, "#to_fix li :is(a, q)") == ["Log in", "Đăng nhập mãi không được"]
-    assert page.inner_text("#blank b") == "0"
+    assert texts(page, ".tiles a") == ["0 Blank", "0 In another language"]
+    assert texts(page, "#mood b") == ["10", "0", "0"]
     assert page.locator("#list li").count() == 10
 
 

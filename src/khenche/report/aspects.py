@@ -69,10 +69,11 @@ def findings(aspects: list[Topic]) -> tuple[list[Topic], list[Topic]]:
     return to_fix, sorted(strong, key=lambda a: (-a.tally.positive, a.tally.negative))[:FINDINGS]
 
 
-def most_blamed(aspects: list[Topic]) -> Topic | None:
-    """The aspect with the most complaints, whatever its praise."""
+def blamed_yet_praised(aspects: list[Topic]) -> Topic | None:
+    """The aspect with the most complaints, if praise outweighs them: that needs a word."""
     blamed = [a for a in aspects if is_specific(a.key) and a.tally.negative >= FEW]
-    return max(blamed, key=lambda aspect: aspect.tally.negative, default=None)
+    most = max(blamed, key=lambda aspect: aspect.tally.negative, default=None)
+    return most if most and (most.tally.net or 0) >= _STRONG_NET else None
 
 
 def is_specific(aspect: str) -> bool:

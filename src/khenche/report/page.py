@@ -9,11 +9,17 @@ from markupsafe import Markup
 
 from khenche import __version__
 from khenche.files import replacing
-from khenche.report.aspects import FEW_COMPLAINTS, aspect_topics, findings, most_blamed, rolled_up
+from khenche.report.aspects import (
+    FEW_COMPLAINTS,
+    aspect_topics,
+    blamed_yet_praised,
+    findings,
+    rolled_up,
+)
 from khenche.report.groups import compare_groups
 from khenche.report.listing import listed_reviews, script_json
 from khenche.report.options import Options
-from khenche.report.reviews import LIKELY_SPAM, SET_ASIDE, SURE_POLARITY, Reviews, gather_reviews
+from khenche.report.reviews import LIKELY_SPAM, SURE_POLARITY, Reviews, gather_reviews
 from khenche.report.tally import FEW, Tally, interval
 from khenche.report.trend import Trend, find_trend
 from khenche.report.voices import excerpt, overall_voices
@@ -52,10 +58,10 @@ def _sections(reviews: Reviews, options: Options, wording: Wording) -> dict[str,
         "reviews": reviews,
         "dates": (dates.min(), dates.max()) if dates.count() else None,
         "mood": mood,
-        "headline": _headline(mood, len(reviews.counted)),
+        "headline": _headline(mood),
         "to_fix": to_fix,
         "strengths": strengths,
-        "most_blamed": most_blamed(aspects),
+        "blamed_yet_praised": blamed_yet_praised(aspects),
         "aspects": aspects,
         "topics": topics,
         "voices": {} if aspects else overall_voices(reviews.counted),
@@ -64,7 +70,7 @@ def _sections(reviews: Reviews, options: Options, wording: Wording) -> dict[str,
         "comparison": comparison,
         "groups": groups,
         "mismatches": _mismatches(reviews),
-        "set_aside": {status: statuses.get(status, 0) for status in SET_ASIDE},
+        "set_aside": {status: statuses.get(status, 0) for status in reviews.set_aside},
         "has_evidence": reviews.opinions["start"].count() > 0,
         "written": written,
         "listed": len(listed),
@@ -81,9 +87,9 @@ def _sections(reviews: Reviews, options: Options, wording: Wording) -> dict[str,
     }
 
 
-def _headline(mood: Tally, counted: int) -> str:
+def _headline(mood: Tally) -> str:
     if not mood.total:
-        return "aspects_only" if counted else "nothing"
+        return "nothing"
     if mood.total < FEW:
         return "few"
     if mood.share("neutral") > 0.5:
@@ -112,9 +118,7 @@ def _chart(trend: Trend, wording: Wording) -> dict[str, Any]:
 
     def lines(counts: list[Tally]) -> dict[str, Any]:
         bounds = [
-            [round(bound, 4) for bound in interval(min(tally.negative, total), total)]
-            if total
-            else None
+            [round(bound, 4) for bound in interval(tally.negative, total)] if total else None
             for tally, total in zip(counts, totals, strict=True)
         ]
         return {

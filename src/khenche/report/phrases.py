@@ -90,4 +90,4 @@ def _syllables(phrase: Phrase) -> list[str]:
 def _repeats(phrase: Phrase, earlier: Phrase) -> bool:
     """Whether it adds little: "phòng rất sạch" after "phòng sạch", for one."""
     syllables = set(_syllables(phrase))
-    return len(syllables & set(_syllables(earlier))) * 3 >= len(syllables) * 2
+    return len(syllables & set(_syllables(earlier))) >= min(len(syllables) * 2 / 3, 3)

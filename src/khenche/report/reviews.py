@@ -16,7 +16,6 @@ from khenche.text import is_blank
 # alone counts as spam.
 LIKELY_SPAM = 0.9
 SURE_POLARITY = 0.7
-SET_ASIDE = ("blank", "foreign", "spam")
 _LONGEST_NAME = 1000
 
 
@@ -38,6 +37,11 @@ class Reviews:
         nested = self.counted.select("text", "date", "group", "opinions", overall="polarity")
         return nested.explode("opinions").unnest("opinions").drop_nulls("aspect")
 
+    @property
+    def set_aside(self) -> list[str]:
+        """The statuses that are counted apart. Not every model tells spam."""
+        return ["blank", "foreign"] + ["spam"] * (self.rows["spam_probability"].count() > 0)
+
     @cached_property
     def domain(self) -> str | None:
         return min(self.rows["domain"].drop_nulls().mode(), default=None)
@@ -55,8 +59,26 @@ def gather_reviews(results: Results, options: Options) -> Reviews:
         stars=stars.values if stars else pl.lit(None, pl.Float64),
         group=_group(results.frame, options.group_by),
     )
-    rows = rows.with_columns(status=_status(rows)).with_columns(mismatch=_mismatch(scale))
-    return Reviews(rows, scale, date_notes + star_notes)
+    rows = rows.with_columns(status=_status(rows))
+    notes = date_notes + star_notes
+    unjudged = pl.col("polarity").is_null() & (pl.col("status") != "blank")
+    if rows.select(unjudged.any()).item():
+        notes.append(Note("no_polarity", {}))
+        rows = rows.with_columns(polarity=pl.when(unjudged).then(_balance()).otherwise("polarity"))
+    return Reviews(rows.with_columns(mismatch=_mismatch(scale)), scale, notes)
+
+
+def _balance() -> pl.Expr:
+    """The side that most of a review's opinions take."""
+    sides = pl.col("opinions").list.eval(pl.element().struct.field("polarity"))
+    praise, blame = (sides.list.count_matches(side) for side in ("positive", "negative"))
+    return (
+        pl.when(praise > blame)
+        .then(pl.lit("positive"))
+        .when(blame > praise)
+        .then(pl.lit("negative"))
+        .otherwise(pl.lit("neutral"))
+    )
 
 
 def _status(rows: pl.DataFrame) -> pl.Expr:

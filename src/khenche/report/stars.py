@@ -6,7 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 _RATING = (
-    r"^(?:rated )?(?<score>\d+(?:[.,]\d+)?) ?(?<unit>sao|stars?|điểm|[*★⭐])?"
+    r"^(?:rated )?(?<score>\d+(?:[.,]\d+)?(?:e[+-]?\d+)?) ?(?<unit>sao|stars?|điểm|[*★⭐])?"
     r" ?(?:(?:/|trên|out of|of) ?(?<scale>5|10)(?:[.,]0)?)? ?(?<last>sao|stars?|điểm)?$"
 )
 _SYMBOLS = "^[★⭐*]+☆*$"

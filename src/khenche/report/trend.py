@@ -44,7 +44,7 @@ class Trend:
 
 def find_trend(reviews: Reviews, aspects: list[Topic]) -> Trend | None:
     """The trend, where the reviews come from more than one day."""
-    dated = reviews.counted.drop_nulls(["date", "polarity"])
+    dated = reviews.counted.drop_nulls("date")
     if dated["date"].n_unique() < 2:
         return None
     unit = _unit(dated["date"])

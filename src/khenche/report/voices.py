@@ -58,7 +58,7 @@ def _typical_quotes(opinions: pl.DataFrame, usual: dict[str, float]) -> list[Quo
         opinion, vocabulary = candidates[index], vocabularies[index]
         typical = sum(max(shares[word] - usual.get(word, 0), 0) ** 0.5 for word in vocabulary)
         # A complaint inside a happy review is more often mild, or misread.
-        agrees = 1 if opinion["overall"] in (opinion["polarity"], None) else 0.5
+        agrees = 1 if opinion["overall"] == opinion["polarity"] else 0.5
         # The floor favours a full clause over both two words and a ramble.
         return float(agrees * (opinion["confidence"] or 1) ** 2 * typical / max(len(vocabulary), 8))
 

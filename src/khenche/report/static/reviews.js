@@ -51,7 +51,7 @@
   function item(review) {
     const verdict =
       review.status === "counted"
-        ? review.polarity && element("b", review.polarity, data.words[review.polarity])
+        ? element("b", review.polarity, data.words[review.polarity])
         : element("b", "", data.words[review.status]);
     const about = element(
       "p",
