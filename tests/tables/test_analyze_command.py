@@ -157,7 +157,7 @@ def test_a_vlsp_file_gives_a_submission_to_score(khenche, save, tmp_path, gold, 
         ("tiki.csv", 400, "content"),
         ("hasaki.csv", 400, "noi_dung_binh_luan"),
         ("books-no-header.csv", 100, "column_1"),
-        ("foody-broken-line.jsonl", 119, "comment"),
+        ("foody-broken-line.jsonl", 118, "comment"),  # and the broken one
     ],
 )
 def test_real_exports(khenche, data, tmp_path, name, count, column):

@@ -76,6 +76,7 @@ def test_excels_separator_line(rows, save):
         (",review\n7,Sạch\n", [["", "review"], ["7", "Sạch"]]),
         ("a,a,a_2,,,review\n1,2,3,4,5,Sạch\n", [["a", "a_3", "a_2", "", "column_5", "review"], [*"12345", "Sạch"]]),
         ("ai,nói gì\nAn,Phòng sạch và rất đẹp\n", [["ai", "nói gì"], ["An", "Phòng sạch và rất đẹp"]]),
+        ("kind,says\nreview,Sạch và đẹp\nreview,Ồn\n", [["kind", "says"], ["review", "Sạch và đẹp"], ["review", "Ồn"]]),
         ("^.*$,*,review\n1,2,Sạch\n", [["^.*$", "*", "review"], ["1", "2", "Sạch"]]),
         ("review,PRICE,SIZE\nRẻ,positive,\nỔn,,\n", [["review", "PRICE", "SIZE"], ["Rẻ", "positive", ""], ["Ổn", "", ""]]),
     ],
@@ -176,6 +177,7 @@ def test_json_columns_keep_their_values_when_types_change_late(save):
     ("text", "expected"),
     [
         ('Sạch, đẹp\r\n\r\n"Ồn", bẩn\u2028lắm\r\n\r\n', ["Sạch, đẹp", "", '"Ồn", bẩn\u2028lắm']),
+        ("Nhận xét, phòng sạch\nỒn, bẩn\nreview\n", ["Nhận xét, phòng sạch", "Ồn, bẩn", "review"]),
         ("Tốt\n\n" * 5, ["Tốt"] * 5),
         ('["Góp ý"] phòng ồn\n{hehe} tốt\n', ['["Góp ý"] phòng ồn', "{hehe} tốt"]),
         ("\ufeff#1\nSạch\n{ROOMS#CLEANLINESS, positive}\n\n#2\n#1\n\n\n#3\nỒn\n", ["Sạch", "#1", "Ồn"]),

@@ -129,13 +129,13 @@ def test_corrected_cells_overrule_the_model(run, save):
 class AspectsOnly:
     """Answers as the 2018 campaign systems do: no overall polarity, confidence or evidence."""
 
-    domains = MappingProxyType({"spa": ("massage", "domain", "giá")})
+    domains = MappingProxyType({"spa": ("MASSAGE", "DOMAIN", "giá")})
 
     def resolve_domain(self, domain):
         return "spa"
 
     def analyze_many(self, texts, *, domain):
-        opinions = (Opinion("giá", "negative"), Opinion("domain", "neutral"))
+        opinions = (Opinion("giá", "negative"), Opinion("DOMAIN", "neutral"))
         return [Result(text, None, None, domain, opinions if text else ()) for text in texts]
 
 
@@ -163,6 +163,7 @@ def test_order_holds_across_chunks(run, save, suffix):
 
 
 def test_the_workbook_is_ready_to_use(run, rows, save):
+    rows[0][1] = "Khách viết"
     output = run(save(rows), "xlsx", lang="en")
     with zipfile.ZipFile(output) as archive:
         sheet = archive.read("xl/worksheets/sheet1.xml").decode()

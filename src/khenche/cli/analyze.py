@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from khenche.analyzer import Analyzer
-from khenche.cli.report import Date, GroupBy, Lang, Stars
+from khenche.cli.report import Date, GroupBy, Lang, Stars, check_page_name
 from khenche.cli.terminal import note, progress
 from khenche.domains import AUTO
 from khenche.errors import KhencheError
@@ -106,6 +106,7 @@ def analyze(
     if report:
         check_output(report, source)
         _check_report_path(report, output)
+        check_page_name(report)
     elif group_by or date or stars:
         raise KhencheError(
             "--group-by, --date and --stars shape the report. Add --report PAGE.html."
@@ -113,6 +114,7 @@ def analyze(
     piped = output is None and (format is not None or not sys.stdout.isatty())
     if piped and sys.stdout.isatty() and str(format).lower() in ("xlsx", "parquet"):
         raise KhencheError(f"A terminal cannot show {format}. Name a file with -o.")
+    lang = lang.strip().lower()
     analyzer = Analyzer.load(model)
 
     @contextmanager
@@ -124,24 +126,26 @@ def analyze(
         with progress("Analysing", plan.rows) as advance:
             yield advance
 
-    outcome = analyze_file(
-        source,
-        sys.stdout.buffer if piped else output,
-        analyzer=analyzer,
-        domain=domain,
-        reading=ReadOptions(
-            columns=tuple(column or ()),
-            sheet=sheet,
-            header_row=header_row,
-            encoding=encoding,
-            skip_bad_rows=skip_bad_rows,
-        ),
-        format=format,
-        lang=lang,
-        keep_results=report is not None,
-        watch=watch,
+    reading = ReadOptions(
+        columns=tuple(column or ()),
+        sheet=sheet,
+        header_row=header_row,
+        encoding=encoding,
+        skip_bad_rows=skip_bad_rows,
     )
-    sys.stdout.flush()
+    # Opened anew, because Python's own may be unbuffered, and then it can write less than all.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+        outcome = analyze_file(
+            source,
+            stdout if piped else output,
+            analyzer=analyzer,
+            domain=domain,
+            reading=reading,
+            format=format,
+            lang=lang,
+            keep_results=report is not None,
+            watch=watch,
+        )
     if output:
         note(f"Wrote {outcome.tally.rows:,} rows to {output}.")
     if report and outcome.results:

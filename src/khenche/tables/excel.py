@@ -11,7 +11,8 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 
 from khenche.errors import KhencheError
 from khenche.tables.header import column_names, find_header, note_titles
-from khenche.tables.review_column import has_prose
+from khenche.tables.layout import find_name
+from khenche.tables.review_column import review_scores
 from khenche.tables.source import Source
 from khenche.tables.table import exact_as_float
 from khenche.tables.vocabulary import names_review
@@ -31,13 +32,7 @@ def read_excel(source: Source) -> Iterator[pl.DataFrame]:
         rows = cells.head(1000).fill_null("").rows()
         at = find_header(rows, source)
         start = 0 if at is None else at + 1
-        typed = (
-            workbook.load_sheet(
-                name, header_row=None, skip_rows=start, schema_sample_rows=None
-            ).to_polars()
-            if start < cells.height
-            else cells.clear()
-        )
+        columns = _typed(workbook, name, cells.slice(start), start)
     except (fastexcel.FastExcelError, zipfile.BadZipFile):
         raise KhencheError(
             f"{source.name} is damaged, has a password, or is no Excel workbook. "
@@ -48,12 +43,11 @@ def read_excel(source: Source) -> Iterator[pl.DataFrame]:
         source.notes.append(f"Reading the sheet {name!r}. --sheet chooses another: {others}.")
     note_titles(rows[: at or 0], source)
     names = column_names(None if at is None else rows[at], cells.width, source)
-    columns = map(_faithful, typed, cells.slice(start))
     yield from pl.DataFrame(dict(zip(names, columns, strict=True))).iter_slices(20_000)
 
 
 def _choose_sheet(workbook: fastexcel.ExcelReader, source: Source) -> tuple[str, pl.DataFrame]:
-    """The sheet asked for, or the first visible one with prose in it, and its cells as text."""
+    """The sheet asked for, or the first that is no mere cover, and its cells as text."""
     names = workbook.sheet_names
     if (asked := source.options.sheet) is not None:
         found = [name for name in names if name.strip().casefold() == asked.strip().casefold()]
@@ -63,25 +57,43 @@ def _choose_sheet(workbook: fastexcel.ExcelReader, source: Source) -> tuple[str,
             choices = ", ".join(map(repr, names))
             raise KhencheError(f"{source.name} has no sheet {asked!r}. Choose from: {choices}.")
         names = found[:1]
-    best, best_rank = (names[0], pl.DataFrame()), (False, False, False, False)
+    sheets, scores = {}, {}
     for name in names:
         sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-        cells = sheet.to_polars()
-        top = cells.head(30).fill_null("").rows()
-        named = any(names_review(cell) for row in top for cell in row if cell)
-        rank = (not cells.is_empty(), sheet.visible == "visible", has_prose(cells), named)
-        if rank > best_rank:
-            best, best_rank = (name, cells), rank
-        if all(rank):
-            break
-    return best
+        sheets[name] = cells = sheet.to_polars()
+        top = [cell for row in cells.head(30).rows() for cell in row if cell]
+        if len(names) == 1 or find_name("opinions", top):
+            return name, cells
+        prose = max(review_scores(cells).values(), default=min(1, cells.height))
+        scores[name] = prose * (6 if any(map(names_review, top)) else 1)
+        scores[name] *= sheet.visible == "visible"
+    name = next(name for name in names if 5 * scores[name] >= max(scores.values()))
+    return name, sheets[name]
+
+
+def _typed(
+    workbook: fastexcel.ExcelReader, name: str, texts: pl.DataFrame, start: int
+) -> list[pl.Series]:
+    """The columns again, read this time without the header, which made all of them text."""
+    plain = [column.name for column in texts if _only_values(column)]
+    if not plain:
+        return texts.get_columns()
+    typed = workbook.load_sheet(
+        name, header_row=None, skip_rows=start, schema_sample_rows=None, use_columns=plain
+    ).to_polars()
+    return [_faithful(typed[text.name], text) if text.name in plain else text for text in texts]
+
+
+def _only_values(texts: pl.Series) -> bool:
+    """Whether the cells could all be numbers and dates, or all be truth values."""
+    written = texts.filter(texts != "")
+    patterns = (r"^-?[0-9][0-9 .:eTPDHMS+-]*$", "^(true|false)$")
+    return not written.is_empty() and any(written.str.contains(one).all() for one in patterns)
 
 
 def _faithful(typed: pl.Series, text: pl.Series) -> pl.Series:
     """A column in the type that its cells show, or as text where that would lose any of them."""
-    if typed.dtype == pl.Null or typed.count() < (text != "").sum():
-        return text
-    if typed.dtype.is_numeric() and text.is_in(["true", "false"]).any():
+    if typed.count() < (text != "").sum():
         return text
     if typed.dtype == pl.Float64 and (typed == typed.floor()).all() and exact_as_float(typed):
         return typed.cast(pl.Int64)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from statistics import median_high
 
 from khenche.errors import KhencheError
 from khenche.tables.source import Source
@@ -21,21 +22,24 @@ def find_header(rows: Sequence[Row], source: Source) -> int | None:
         if given > len(rows) or (given and not filled(rows[given - 1])):
             raise KhencheError(f"Row {given} of {source.name} is empty. Check --header-row.")
         return given - 1 if given else None
-    asked = {folded(name) for name in source.options.columns if not name.isdecimal()}
-    written = [index for index, row in enumerate(rows) if filled(row)]
-    counts = sorted(filled(rows[index]) for index in written)
+    asked = {folded(name) for name in source.options.columns if not name.isdecimal()} - {""}
+    written = [row for row in enumerate(rows) if filled(row[1])]
+    usual = median_high([filled(row) for _, row in written] or [0])
     candidates = []
     fullest_above = 0
-    for place, index in enumerate(written[:_MOST_TITLE_ROWS]):
-        row, count = rows[index], filled(rows[index])
-        named = any(names_review(cell) or folded(cell) in asked for cell in row if cell)
-        # Titles are narrower than their table, so a row as full as one above it is data.
-        could_be = count > fullest_above or (named and count == fullest_above and place < 5)
-        if could_be and 2 * count >= counts[len(counts) // 2]:
-            below = [rows[i] for i in written[place + 1 : place + 50] if rows[i] != row]
+    for place, (index, row) in enumerate(written[:_MOST_TITLE_ROWS]):
+        count = filled(row)
+        # Titles are narrower than their table, unless the table is narrow and its header plain.
+        wider = count > fullest_above
+        if 2 * count >= usual and (wider or (count == fullest_above and place < 5)):
+            below = [other for _, other in written[place + 1 : place + 50] if other != row]
+            named = _names_reviews(row, below, asked)
             evidence = _evidence(row, below) + 2 * named
-            if evidence > 0 or (evidence == 0 and not place and _could_be_names(row, below)):
+            guessed = evidence == 0 and not place and _could_be_names(row, below)
+            if (evidence > 0 or guessed) and (wider or named):
                 candidates.append((named, count if evidence else 0, evidence, -index))
+                if evidence > 1 and count > 1 and count >= usual:
+                    break
         fullest_above = max(fullest_above, count)
     return -max(candidates)[-1] if candidates else None
 
@@ -75,14 +79,26 @@ def filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
+def _names_reviews(row: Row, below: Sequence[Row], asked: set[str]) -> bool:
+    """Whether a cell names the reviews, and is no value, like `review` in a `type` column."""
+    return any(
+        (names_review(cell) or folded(cell) in asked)
+        and cell.strip() not in _column(below, position)
+        for position, cell in enumerate(row)
+    )
+
+
+def _column(rows: Sequence[Row], position: int) -> list[str]:
+    return [cell for row in rows if position < len(row) and (cell := row[position].strip())]
+
+
 def _evidence(row: Row, below: Sequence[Row]) -> int:
     """Above zero where the row reads as names for the rows below, and under it where as data."""
     votes = 0
     for position, cell in enumerate(map(str.strip, row)):
         if not cell:
             continue
-        column = [other[position].strip() for other in below if position < len(other)]
-        column = list(filter(None, column))
+        column = _column(below, position)
         values = sum(1 for value in column if _VALUE.fullmatch(value))
         if _VALUE.fullmatch(cell) or cell in column:
             votes -= 1

@@ -12,7 +12,7 @@ import polars as pl
 
 from khenche.errors import KhencheError
 from khenche.tables import lines, records
-from khenche.tables.delimited import find_shape, read_delimited
+from khenche.tables.delimited import Shape, find_shape, read_delimited
 from khenche.tables.source import ReadOptions, Source
 from khenche.tables.table import CHUNK_ROWS, Table, without_empty_rows
 
@@ -97,13 +97,21 @@ def _text_frames(source: Source, suffix: str) -> Iterator[pl.DataFrame]:
     if lines.is_vlsp_comments(source):
         return lines.read_vlsp_comments(source)
     shape = find_shape(source)
-    if suffix == ".txt":
-        is_table = shape.names_review or (shape.separator == "\t" and shape.regularity > 0.9)
-    else:
-        is_table = suffix in (".csv", ".tsv") or shape.names_review or shape.width > 1
-    is_table |= bool(source.options.header_row)
-    return without_empty_rows(
-        read_delimited(source, shape) if is_table else lines.read_lines(source)
+    is_table = (
+        suffix in (".csv", ".tsv") or source.options.header_row or _shows_table(shape, suffix)
+    )
+    frames = read_delimited(source, shape) if is_table else lines.read_lines(source)
+    return without_empty_rows(frames)
+
+
+def _shows_table(shape: Shape, suffix: str) -> bool:
+    """Whether a file that its name does not call a table is one, and not a review a line."""
+    if shape.width == 1:
+        return shape.names_review and not any(shape.titles)
+    if suffix != ".txt":
+        return True
+    return shape.regularity > 0.5 and (
+        shape.separator == "\t" or (shape.names_review and not shape.padded)
     )
 
 

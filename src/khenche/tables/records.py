@@ -15,6 +15,7 @@ from khenche.tables.vocabulary import names_review
 
 MAX_JSON_BYTES = 500_000_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_decode = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 Record = dict[str, Any]
@@ -24,7 +25,7 @@ def is_json_lines(source: Source) -> bool:
     """Whether the file has a record a line, and is not one JSON document."""
     lines = [line for line in source.head if line.strip()]
     if len(lines) == 1:
-        return isinstance(record := _parse(lines[0]), dict) and not _wrapped(record)
+        return isinstance(record := _parse(lines[0].strip()), dict) and not _wrapped(record)
     opening = [line.startswith("{") and not line.rstrip().endswith(",") for line in lines]
     return not lines[0].lstrip().startswith("[") and 2 * sum(opening) > len(lines)
 
@@ -81,12 +82,14 @@ def read_json(source: Source) -> Iterator[pl.DataFrame]:
 def _parse(line: str) -> Record | str:
     """The record on a line, or what is wrong with it."""
     try:
-        record = json.loads(line)
+        record, end = _decode(line)
     except json.JSONDecodeError as error:
         return f"this is not a whole JSON record ({_cause(error)})"
     except (RecursionError, ValueError):
         return "the record is nested too deeply, or has a number of thousands of digits"
-    return record if isinstance(record, dict) else 'this is not a record like {"review": "…"}'
+    if end == len(line) and isinstance(record, dict):
+        return record
+    return 'this is not one whole record, like {"review": "…"}'
 
 
 def _cause(error: json.JSONDecodeError) -> str:

@@ -51,10 +51,6 @@ def review_scores(frame: pl.DataFrame) -> dict[str, float]:
     return scores or {name: 1 for name in measured if names_review(name)}
 
 
-def has_prose(frame: pl.DataFrame) -> bool:
-    return bool(review_scores(frame))
-
-
 def find_column(asked: str, names: Sequence[str]) -> str:
     """The column that a user means: by its name, however typed, or by its number from 1."""
     if asked in names:

@@ -4,8 +4,9 @@ import codecs
 import tempfile
 from collections.abc import Callable, Iterable
 from functools import partial
+from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import polars as pl
 
@@ -34,10 +35,7 @@ def write_csv(frames: Frames, file: BinaryIO, *, separator: str = ",") -> None:
         parts = [pl.DataFrame([frame.columns], orient="row")] if index == 0 else []
         for part in [*parts, frame]:
             cells = pl.DataFrame({str(n): _csv_cells(column) for n, column in enumerate(part)})
-            text = cells.write_csv(
-                include_header=False, separator=separator, line_terminator="\r\n"
-            )
-            file.write(text.encode())
+            _write_rows(cells, file, separator=separator, line_terminator="\r\n")
 
 
 def write_json_lines(frames: Frames, file: BinaryIO) -> None:
@@ -61,8 +59,13 @@ def json_records(frame: pl.DataFrame) -> pl.Series:
 
 
 def write_lines(lines: pl.Series, file: BinaryIO) -> None:
-    text = lines.to_frame().write_csv(include_header=False, quote_style="never")
-    file.write(text.encode())
+    _write_rows(lines.to_frame(), file, quote_style="never")
+
+
+def _write_rows(frame: pl.DataFrame, file: BinaryIO, **dialect: Any) -> None:
+    # Through memory, so that a full disk or a closed pipe raises Python's own error.
+    frame.write_csv(rows := BytesIO(), include_header=False, **dialect)
+    file.write(rows.getbuffer())
 
 
 def flat(column: pl.Series) -> pl.Series:
@@ -102,7 +105,8 @@ def _csv_cells(column: pl.Series) -> pl.Series:
         column = as_text(column)
     if column.dtype != pl.String or column.null_count() == column.len():
         return column
-    return guard(column).replace("", None)
+    # Polars would write an empty string as a pair of quote marks.
+    return guard(column).set(column == "", None)
 
 
 def _write_workbook(frames: Frames, file: BinaryIO) -> None:
