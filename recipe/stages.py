@@ -13,19 +13,17 @@ import torch
 from numpy.typing import NDArray
 
 from khenche.files import replacing
-from khenche.results import POLARITIES
-from khenche.scoring.aspects import score_aspects
-from khenche.scoring.polarity import score_polarity
 from khenche.text import split
 from khenche.training.calibration import calibrate
 from khenche.training.dataset import Dataset
 from khenche.training.encoder import SmallEncoder
-from khenche.training.loop import Schedule, batch_loss, fit
+from khenche.training.loop import Schedule, fit
 from khenche.training.network import TrainableNetwork, best_device
 from khenche.training.storage import save_network
 from recipe.joining import join_reviews
 from recipe.lessons import rewrite, student_dataset, teach
 from recipe.material import Material, choose_words, encode_reviews
+from recipe.progress import guessing_loss, rough_scores
 from recipe.sources import LAYOUT, SOURCES, Review
 from recipe.teacher import LONGEST, TeacherEncoder, principal_components
 from recipe.variants import Variants, make_variants
@@ -192,43 +190,19 @@ class Recipe:
             for epoch, trained in enumerate(
                 fit(network, dataset(), noise, schedule, checkpoint=checkpoint), 1
             ):
-                _log(f"{name}, epoch {epoch}: {self._progress(trained, schedule)}")
+                reviews, held_out = self.held_out
+                if schedule.label_weight:
+                    _log(f"{name}, epoch {epoch}: {rough_scores(trained, held_out, reviews)}")
+                else:
+                    _log(
+                        f"{name}, epoch {epoch}: {guessing_loss(trained, held_out, noise, schedule)}"
+                    )
             torch.save(trained.state_dict(), path)
 
         path = self._stage(f"{name}.pt", run)
         checkpoint.unlink(missing_ok=True)
         network.load_state_dict(torch.load(path, network.device, weights_only=True))
         return network
-
-    def _progress(self, network: TrainableNetwork, schedule: Schedule) -> str:
-        """Rough held-out scores, before thresholds are tuned."""
-        reviews, dataset = self.held_out
-        if not schedule.label_weight:
-            batch = dataset.to(network.device).batch(np.arange(0, len(reviews), 60))
-            with torch.no_grad():
-                noise = self.material.noise(0).to(network.device)
-                return f"loss {batch_loss(network.eval(), batch, noise, schedule):.2f}"
-        predicted = network.predict(dataset)
-        polarities, chances = predicted.mixed_polarity().argmax(1), predicted.mixed_opinions()
-        found: list[list[Any]] = [[] for _ in reviews]
-        verdicts = chances.argmax(2).numpy()
-        for row, column in (chances.sum(2) > 0.4).nonzero().tolist():
-            domain, aspect = LAYOUT.aspects[column]
-            if domain == reviews[row].domain:
-                found[row].append((aspect, POLARITIES[verdicts[row, column]]))
-        scores = []
-        for source in SOURCES:
-            rows = [row for row, review in enumerate(reviews) if review.source == source]
-            gold: list[Any] = [reviews[row].example for row in rows]
-            if any(example.opinions for example in gold):
-                both = score_aspects([e.opinions for e in gold], [found[row] for row in rows])
-                scores.append(f"{source} {both.phase_a.f1:.1f}/{both.phase_b.f1:.1f}")
-            elif gold and all(example.polarity for example in gold):
-                guesses = [POLARITIES[index] for index in polarities[rows]]
-                score = score_polarity([example.polarity for example in gold], guesses)
-                figure = score.average_f1 if source == "vlsp2016" else score.accuracy
-                scores.append(f"{source} {figure:.1f}")
-        return ", ".join(scores)
 
     def _new_teacher(self) -> TrainableNetwork:
         encoder = TeacherEncoder(self.teacher_name, self.material.spellings.values())
@@ -250,7 +224,7 @@ class Recipe:
 
 
 def _readable(reviews: list[Review]) -> list[Review]:
-    """The few reviews that overrun the teacher are left out, since a cut would falsify their labels."""
+    """Leave out the few reviews that overrun the teacher: a cut would falsify their labels."""
     return [
         review
         for review in reviews

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from khenche.cli.data import open_with_notes
 from khenche.cli.terminal import note, progress
 from khenche.display import printable
 from khenche.errors import KhencheError, needs_extra
@@ -61,13 +62,7 @@ def train(
 
 
 def _read(paths: Sequence[Path]) -> list[Example]:
-    from khenche.labelled.reading import open_labelled
-
-    files = list(map(open_labelled, paths))
-    for file in files:
-        for message in file.notes:
-            note(message)
-    return [example for file in files for example in file.examples]
+    return [example for file in open_with_notes(paths) for example in file.examples]
 
 
 def _train_network(task: Task, output: Path, seed: int) -> None:

@@ -13,7 +13,7 @@ WINDOW = 384
 
 
 def window_bounds(bounds: Integers, is_joiner: NDArray[np.bool_]) -> Integers:
-    """`bounds`, with further cuts that keep each stretch within a window, between clauses if possible."""
+    """`bounds`, with further cuts that keep to a window, between clauses where possible."""
     long = np.flatnonzero(np.diff(bounds) > WINDOW)
     if not len(long):
         return bounds

@@ -102,5 +102,5 @@ def check_replaceable(folder: Path) -> None:
         own = set()
     if others := sorted({path.name for path in folder.iterdir()} - own):
         raise KhencheError(
-            f"{folder} holds {others[0]}, which is no part of a model. Choose a new or empty folder."
+            f"{folder} holds {others[0]}, which is no part of a model. Choose a new folder."
         )

@@ -1,4 +1,4 @@
-"""The yardstick for a trained model: TF-IDF, a linear SVM for each aspect and one for its polarity."""
+"""The yardstick for a model: TF-IDF, a linear SVM for each aspect and one for its polarity."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,0 +1,171 @@
+"""Time every interface and every peer, in one run on the same cores and the same reviews."""
+
+import random
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.bench import KHENCHE, Bench, median
+from benchmarks.inputs import Inputs, sample_like
+from benchmarks.processes import Run, run
+from benchmarks.service_load import measure_service
+from benchmarks.systems import CORES
+from khenche.labelled.reading import read_labelled
+from khenche.labelled.writing import write_labelled
+
+ROWS, FORMAT_ROWS, MILLION = 100_000, 20_000, 1_000_000
+HOTEL, COMMENTS = "vlsp2018/hotel/test.txt", "vlsp2016/test.tsv"
+SAME = "as above"
+Ratios = dict[str, float]
+
+
+def main(
+    data: Annotated[Path, typer.Argument(help="The folder of public data sets.")],
+    million: Annotated[bool, typer.Option("--million", help="Add 1,000,000 rows.")] = False,
+    seed: Annotated[int | None, typer.Option(help="By default, a fresh draw.")] = None,
+) -> None:
+    """Print the table of speed, memory and accuracy, and then the ratios, as Markdown."""
+    seed = random.randrange(10**6) if seed is None else seed
+    print(f"{CORES} cores, seed {seed}.\n")
+    inputs = Inputs(data, seed)
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(data, Path(scratch))
+        ratios = beside_peers(bench, inputs) | sizes(bench, inputs, million)
+        formats(bench, inputs)
+        ratios |= other_interfaces(bench, inputs, ratios.pop("xlmr"))
+    print("\n| Ratio | Measured |\n|---|--:|")
+    for name, ratio in ratios.items():
+        print(f"| {name} | {ratio:,.{2 if ratio < 10 else 0}f} |")
+
+
+def beside_peers(bench: Bench, inputs: Inputs) -> Ratios:
+    texts, fifty = inputs.reviews(ROWS), inputs.of_length(50, 50 * 300)
+    many, sample, single = f"{ROWS:,} reviews", "400 of them", "one of 50 words"
+    speeds, peer_texts = {}, sample_like(texts, 400)
+    published = bench.score(HOTEL, bench.data / "vlsp2018/hotel/submission-phobert.txt")
+    accuracy = f"hotel {published['phase_b']['f1']:.1f} (PhoBERT's published predictions)"
+    for name, label in (("xlmr", "float32"), ("xlmr_int8", "int8")):
+        measured, _ = bench.system(name, peer_texts)
+        speeds[label] = bench.row(f"XLM-R base, {label}", sample, 400, measured, accuracy)
+        accuracy = "not measured"
+    slow = bench.row(
+        "XLM-R base, float32", single, 1, bench.system("xlmr", fifty[:60], "each")[0], ""
+    )
+
+    folder, hotel = bench.scratch / "sa1", bench.data / "vlsp2018/hotel"
+    run(
+        *KHENCHE,
+        "train",
+        "--system",
+        "2018-sa1",
+        hotel / "train.txt",
+        hotel / "dev.txt",
+        "-o",
+        folder,
+    )
+    accuracy = f"hotel {bench.score(HOTEL, '--model', folder)['phase_b']['f1']:.1f}"
+    measured, _ = bench.system("saved_model", sample_like(texts, 4000), folder=folder)
+    sa1 = bench.row("2018-sa1, with its segmenter", "4,000 of them", 4000, measured, accuracy)
+    for name, label in (("fasttext", "fastText"), ("underthesea", "underthesea's classifier")):
+        measured, scores = bench.system(name, texts, "scored")
+        accuracy = f"2016 {scores['average_f1']:.1f}; no aspects"
+        bench.row(label, many, ROWS, measured, accuracy)
+
+    accuracy = (
+        f"hotel {bench.score(HOTEL)['phase_b']['f1']:.1f}; "
+        f"2016 {bench.score(COMMENTS)['average_f1']:.1f}"
+    )
+    source = bench.file(texts)
+    whole = bench.analyze(source, times=3)
+    ours = bench.row("**khenche, CSV to JSON Lines**", many, ROWS, whole, accuracy)
+    alone = bench.row("The same on one core", many, ROWS, bench.analyze(source, cores=1), SAME)
+    network = bench.row(
+        "Its network alone", many, ROWS, bench.system("", texts, "network")[0], SAME
+    )
+    bench.row("Library", many, ROWS, bench.system("library", texts)[0], SAME)
+    quick = bench.row("Library", single, 1, bench.system("library", fifty, "each")[0], SAME)
+    return {
+        "xlmr": speeds["float32"],
+        "File to file, against XLM-R base in float32": ours / speeds["float32"],
+        "The same against XLM-R base in int8": ours / speeds["int8"],
+        "The same against 2018-sa1": ours / sa1,
+        "One review's latency, XLM-R base over khenche": quick / slow,
+        "Share of the time outside the network": 1 - ours / network,
+        f"{CORES} cores against one": ours / alone,
+    }
+
+
+def sizes(bench: Bench, inputs: Inputs, million: bool) -> Ratios:
+    cold = median(*KHENCHE, "analyze", "--text", inputs.of_length(50, 50)[0], times=21)
+    bare = median(sys.executable, "-c", "import numpy, onnxruntime", times=21)
+    bench.row("`analyze --text`, from a cold start", "one of 50 words", 1, cold, SAME)
+    kinds = {
+        "1 review": inputs.reviews(1),
+        "1,000 reviews": inputs.reviews(1000),
+        "short comments": inputs.short_comments(FORMAT_ROWS),
+        "reviews without accents": inputs.unaccented(FORMAT_ROWS),
+        "reviews of 50 words": inputs.of_length(50, 2_000_000),
+        "reviews of 2,000 words": inputs.of_length(2000, 2_000_000),
+    }
+    seconds = {}
+    for kind, texts in kinds.items():
+        measured = bench.analyze(bench.file(texts), times=3)
+        given = kind if kind[0].isdigit() else f"{len(texts):,} {kind}"
+        accuracy = SAME
+        if "accents" in kind:
+            accuracy = f"hotel {bench.score(HOTEL, '--strip-accents')['phase_b']['f1']:.1f}"
+        bench.row("CSV to JSON Lines", given, len(texts), measured, accuracy)
+        seconds[kind] = measured.seconds
+    if million:
+        source = bench.file(inputs.reviews(MILLION))
+        for suffix in ("csv", "jsonl", "parquet"):
+            measured = bench.analyze(source, suffix)
+            bench.row(f"csv to {suffix}", f"{MILLION:,} reviews", MILLION, measured, SAME)
+    long, short = seconds["reviews of 2,000 words"], seconds["reviews of 50 words"]
+    return {
+        "Cold start, over `import numpy, onnxruntime`": cold.seconds / bare.seconds,
+        "Time for 2,000-word reviews, over the same words in 50s": long / short,
+    }
+
+
+def formats(bench: Bench, inputs: Inputs) -> None:
+    texts, given = inputs.reviews(FORMAT_ROWS), f"{FORMAT_ROWS:,} reviews"
+    pairs = [(source, "jsonl") for source in ("tsv", "txt", "json", "jsonl", "parquet", "xlsx")]
+    pairs += [("csv", target) for target in ("jsonl", "csv", "parquet", "xlsx", "txt")]
+    for source, target in pairs:
+        measured = bench.analyze(bench.file(texts, source), target)
+        bench.row(f"{source} to {target}", given, FORMAT_ROWS, measured, SAME)
+
+
+def other_interfaces(bench: Bench, inputs: Inputs, xlmr_speed: float) -> Ratios:
+    texts, many = inputs.reviews(ROWS), f"{ROWS:,} reviews"
+    bench.analyze(bench.file(texts))
+    measured = run(
+        *KHENCHE, "report", bench.scratch / "results.jsonl", "-o", bench.scratch / "r.html"
+    )
+    bench.row("`report`", many, ROWS, measured, SAME)
+    bench.row("Spark, once started", many, ROWS, bench.system("spark", texts)[0], SAME)
+    for requests, size in ((20_000, 1), (ROWS // 100, 100)):
+        load = measure_service(texts, requests=requests, per_request=size)
+        assert not (load.errors or load.mixed_up), load
+        rows = requests * size
+        measured = Run(rows / load.reviews_per_second, max(load.memory_mb), "")
+        bench.row("Service, 64 clients", f"{requests:,} requests of {size}", rows, measured, SAME)
+
+    labelled = bench.scratch / "labelled.csv"
+    write_labelled(read_labelled(bench.data / "beauty/train.csv")[:10_000], labelled)
+    given = "10,000 short labelled reviews"
+    bench.row("`evaluate`", given, 10_000, run(*KHENCHE, "evaluate", labelled), SAME)
+    training = run(*KHENCHE, "train", labelled, "-o", bench.scratch / "trained")
+    scores = bench.score("beauty/dev.csv", "--model", bench.scratch / "trained")
+    bench.row("`train`", given, 10_000, training, f"beauty {scores['phase_b']['f1']:.1f}")
+    return {
+        "Service at 100 reviews a request, against the library": load.share_of_library,
+        "Training on 10,000, over XLM-R base reading 5,000": training.seconds * xlmr_speed / 5000,
+    }
+
+
+typer.run(main)

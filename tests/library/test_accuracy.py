@@ -1,0 +1,65 @@
+"""Floors under the bundled model. The figures themselves are in docs/accuracy.md."""
+
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+# Invented, model-labelled sentences, which training never sees. An empty cell accepts any answer.
+CASES = Path(__file__).with_name("behaviour.tsv")
+
+
+def passes(case, result):
+    found = {f"{opinion.aspect}={opinion.polarity}" for opinion in result.opinions}
+    wanted = set(case["opinions"].split(";")) - {"", "none"}
+    spare = {"none": 0, "": len(found)}.get(case["opinions"], 1)
+    right_polarity = case["polarity"] in ("", result.polarity)
+    return right_polarity and wanted <= found and len(found - wanted) <= spare
+
+
+def test_behaviour_cases(analyzer):
+    with CASES.open(encoding="utf-8") as file:
+        cases = list(csv.DictReader(file, delimiter="\t"))
+    results = [analyzer.analyze(case["text"], domain=case["domain"]) for case in cases]
+    failures = [str(r) for case, r in zip(cases, results, strict=True) if not passes(case, r)]
+    assert len(failures) <= 0.05 * len(cases), "\n".join(failures)
+
+
+@pytest.mark.parametrize(
+    ("gold", "floors"),
+    [
+        ("vlsp2018/hotel/test.txt", {"phase_a": 80, "phase_b": 74}),
+        ("vlsp2018/restaurant/test.txt", {"phase_a": 81, "phase_b": 67}),
+        ("vlsp2016/test.tsv", {"average_f1": 70}),
+        ("uit-hotel/dev.txt", {"phase_b": 74}),
+        ("uit-restaurant/dev.txt", {"phase_b": 72}),
+        ("traveloka-hotel/dev.csv", {"phase_b": 77}),
+        ("uit-phone/dev.csv", {"phase_b": 81}),
+        ("uit-phone/dev-spans.jsonl", {"evidence_f1": 70}),
+        ("beauty/dev.csv", {"phase_b": 90}),
+        ("shop/dev.csv", {"phase_b": 80}),
+        ("spam/dev.csv", {"spam_macro_f1": 82}),
+    ],
+)
+def test_accuracy_floors(khenche, data, gold, floors):
+    scores = json.loads(khenche("evaluate", data / gold, "--json", "--resamples", 1).stdout)
+    for name, floor in floors.items():
+        assert (scores[name]["f1"] if name.startswith("phase") else scores[name]) >= floor
+
+
+@pytest.mark.parametrize(
+    ("text", "domain"),
+    [
+        ("Nhận phòng nhanh, giường êm, từ ban công nhìn thẳng ra biển, bữa sáng hơi ít món", "hotel"),
+        ("Nước lẩu đậm đà, thịt bò mềm, quán đông nên phải chờ bàn khá lâu", "restaurant"),
+        ("Máy chạy nóng, pin chỉ được nửa ngày, bù lại chụp đêm rất nét", "phone"),
+        ("Son lên môi mịn, màu đỏ gạch xinh, ăn uống thì trôi gần hết", "beauty"),
+        ("Shop gói kỹ, áo đúng size nhưng vải hơi mỏng, đường may còn chỉ thừa", "shop"),
+        ("Ứng dụng ngân hàng hay báo lỗi khi chuyển tiền, nhân viên tổng đài trả lời chậm", "general"),
+    ],
+)
+def test_the_domain_is_detected(analyzer, text, domain):
+    result = analyzer.analyze(text)
+    assert result.domain == domain
+    assert bool(result.opinions) == (domain != "general")
