@@ -5,6 +5,7 @@ import resource
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -112,6 +113,15 @@ def test_a_failed_write_leaves_the_earlier_output(save, tmp_path, suffix):
     )
     assert done.returncode == 1 and "Traceback" not in done.stderr and "too large" in done.stderr
     assert output.read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's full device")
+@pytest.mark.parametrize("format", ["jsonl", "xlsx", "parquet"])
+def test_a_full_disk_is_one_line(rows, save, format):
+    with Path("/dev/full").open("wb") as full:
+        command = [*COMMAND, save(rows), "--format", format]
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, encoding="utf-8")
+    assert done.stderr.endswith("6 of 6\nError: No space left on device.\n")
 
 
 def test_an_interrupted_run_leaves_the_earlier_output(save, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 
 from khenche import KhencheError
 from khenche.tables.reading import open_table, read_table
+from khenche.tables.review_column import choose_review_column
 from khenche.tables.source import ReadOptions
 
 
@@ -63,8 +64,14 @@ def test_excels_separator_line(rows, save):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("1,Tốt\n0,Phòng bẩn quá\n", [["column_1", "column_2"], ["1", "Tốt"], ["0", "Phòng bẩn quá"]]),
-        ("Phòng bẩn quá,1\nTốt,5\n", [["column_1", "column_2"], ["Phòng bẩn quá", "1"], ["Tốt", "5"]]),
+        (
+            "1,Tốt\n0,Phòng bẩn quá\n",
+            [["column_1", "column_2"], ["1", "Tốt"], ["0", "Phòng bẩn quá"]],
+        ),
+        (
+            "Phòng bẩn quá,1\nTốt,5\n",
+            [["column_1", "column_2"], ["Phòng bẩn quá", "1"], ["Tốt", "5"]],
+        ),
         ("Tốt\nPhòng bẩn quá\n", [["column_1"], ["Tốt"], ["Phòng bẩn quá"]]),
         ("Sạch, đẹp\nBẩn, ồn\n", [["column_1"], ["Sạch, đẹp"], ["Bẩn, ồn"]]),
         ("review\nSạch,đẹp\nBẩn, ồn\n", [["review"], ["Sạch,đẹp"], ["Bẩn, ồn"]]),
@@ -74,13 +81,34 @@ def test_excels_separator_line(rows, save):
         ("id,review\n1,Sạch,\n2,Bẩn,\n", [["id", "review"], ["1", "Sạch"], ["2", "Bẩn"]]),
         ("id,review,,\n1,Sạch,,\n", [["id", "review"], ["1", "Sạch"]]),
         (",review\n7,Sạch\n", [["", "review"], ["7", "Sạch"]]),
-        ("a,a,a_2,,,review\n1,2,3,4,5,Sạch\n", [["a", "a_3", "a_2", "", "column_5", "review"], [*"12345", "Sạch"]]),
-        ("ai,nói gì\nAn,Phòng sạch và rất đẹp\n", [["ai", "nói gì"], ["An", "Phòng sạch và rất đẹp"]]),
-        ("kind,says\nreview,Sạch và đẹp\nreview,Ồn\n", [["kind", "says"], ["review", "Sạch và đẹp"], ["review", "Ồn"]]),
+        (
+            "a,a,a_2,,,review\n1,2,3,4,5,Sạch\n",
+            [["a", "a_3", "a_2", "", "column_5", "review"], [*"12345", "Sạch"]],
+        ),
+        (
+            "ai,nói gì\nAn,Phòng sạch và rất đẹp\n",
+            [["ai", "nói gì"], ["An", "Phòng sạch và rất đẹp"]],
+        ),
+        (
+            "kind,says\nreview,Sạch và đẹp\nreview,Ồn\n",
+            [["kind", "says"], ["review", "Sạch và đẹp"], ["review", "Ồn"]],
+        ),
+        (
+            "An,Phòng sạch\nBình,Nhân viên thân thiện\n",
+            [["column_1", "column_2"], ["An", "Phòng sạch"], ["Bình", "Nhân viên thân thiện"]],
+        ),
+        (
+            "id,review\n1,Sạch\n\ufeffid,review\n2,Ồn\n",
+            [["id", "review"], ["1", "Sạch"], ["2", "Ồn"]],
+        ),
+        ("Ngày xuất,1/3/2025\nid,review\n1,Sạch\n", [["id", "review"], ["1", "Sạch"]]),
         ("^.*$,*,review\n1,2,Sạch\n", [["^.*$", "*", "review"], ["1", "2", "Sạch"]]),
-        ("review,PRICE,SIZE\nRẻ,positive,\nỔn,,\n", [["review", "PRICE", "SIZE"], ["Rẻ", "positive", ""], ["Ổn", "", ""]]),
+        (
+            "review,PRICE,SIZE\nRẻ,positive,\nỔn,,\n",
+            [["review", "PRICE", "SIZE"], ["Rẻ", "positive", ""], ["Ổn", "", ""]],
+        ),
     ],
-)  # fmt: skip
+)
 def test_headers(save, text, expected):
     frame = read_table(save(text))
     assert [frame.columns, *map(list, frame.rows())] == expected
@@ -158,10 +186,17 @@ def test_json_in_its_usual_shapes(save):
     records = [{"id": 1, "review": "Phòng sạch"}, {"id": 2, "review": "Hơi ồn"}]
     lines = "".join(json.dumps(record) + "\r\n\n" for record in records)
     wrapped = json.dumps({"status": "all good", "data": {"items": records, "tags": []}})
-    for content in (lines, json.dumps(records), json.dumps(records, indent=2), wrapped):
+    by_column = '{"id": [1, 2], "review": {"0": "Phòng sạch", "1": "Hơi ồn"}}'
+    for content in (lines, json.dumps(records), json.dumps(records, indent=2), wrapped, by_column):
         for name in ("a.json", "a"):
             assert read_table(save(content, name)).to_dicts() == records
     assert read_table(save('["Sạch", "Ồn"]', "a.json"))["text"].to_list() == ["Sạch", "Ồn"]
+
+
+def test_a_nested_review_is_found_and_nan_is_no_review(save):
+    lines = '{"review": {"text": "Phòng sạch", "stars": 5}}\n{"review": {"text": NaN}}'
+    frame = read_table(save(lines, "a.jsonl"))
+    assert frame[choose_review_column(frame)].to_list() == ["Phòng sạch", None]
 
 
 def test_json_columns_keep_their_values_when_types_change_late(save):
@@ -177,24 +212,40 @@ def test_json_columns_keep_their_values_when_types_change_late(save):
     ("text", "expected"),
     [
         ('Sạch, đẹp\r\n\r\n"Ồn", bẩn\u2028lắm\r\n\r\n', ["Sạch, đẹp", "", '"Ồn", bẩn\u2028lắm']),
-        ("Nhận xét, phòng sạch\nỒn, bẩn\nreview\n", ["Nhận xét, phòng sạch", "Ồn, bẩn", "review"]),
         ("Tốt\n\n" * 5, ["Tốt"] * 5),
         ('["Góp ý"] phòng ồn\n{hehe} tốt\n', ['["Góp ý"] phòng ồn', "{hehe} tốt"]),
-        ("\ufeff#1\nSạch\n{ROOMS#CLEANLINESS, positive}\n\n#2\n#1\n\n\n#3\nỒn\n", ["Sạch", "#1", "Ồn"]),
+        (
+            "\ufeff#1\nSạch\n{ROOMS#CLEANLINESS, positive}\n\n#2\n#1\n\n\n#3\nỒn\n",
+            ["Sạch", "#1", "Ồn"],
+        ),
         ("Pin tốt\nPOS\nMáy nóng\nNEG\n", ["Pin tốt", "Máy nóng"]),
     ],
-)  # fmt: skip
+)
 def test_plain_text(save, text, expected):
     assert read_table(save(text, "a.txt"))["text"].to_list() == expected
     assert read(io.BytesIO(text.encode()))[0]["text"].to_list() == expected
 
 
+def test_a_review_that_starts_like_a_header_is_still_a_review(save):
+    lines = ["Nhận xét, phòng sạch", "Ồn, bẩn", "review"]
+    assert read_table(save("\n".join(lines), "a.txt"))["text"].to_list() == lines
+
+
 def test_excel_keeps_numbers_dates_and_text(save_workbook):
     header = ["review", "order", "count", "price", "day", "moment", "mixed", "paid"]
     body = [
-        ("Phòng sạch", "00123", 123456789012, 0.1234567890123, date(2025, 3, 1), datetime(2025, 3, 1, 8, 30), 5, True),
+        (
+            "Phòng sạch",
+            "00123",
+            123456789012,
+            0.1234567890123,
+            date(2025, 3, 1),
+            datetime(2025, 3, 1, 8, 30),
+            5,
+            True,
+        ),
         ("NULL", "7", 2, 2.0, date(2025, 3, 2), datetime(2025, 3, 2), "N/A", False),
-    ]  # fmt: skip
+    ]
     frame = read_table(save_workbook(Sheet=[["Báo cáo"], header, *body]))
     assert frame.rows() == [(*body[0][:6], "5", True), body[1]]
     assert frame["count"].dtype == pl.Int64

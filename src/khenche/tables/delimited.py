@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +13,7 @@ from typing import Any
 import polars as pl
 
 from khenche.tables.formulas import unguard
-from khenche.tables.header import column_names, filled, find_header, note_titles
+from khenche.tables.header import column_names, filled, find_header
 from khenche.tables.source import MAX_RECORD_CHARACTERS, Source
 from khenche.tables.vocabulary import names_review
 
@@ -31,11 +31,12 @@ class Shape:
 
     separator: str
     padded: bool
-    titles: list[list[str]]
+    titled: bool
     header: list[str] | None
     width: int
     lines_before_data: int
     regularity: float
+    notes: list[str]
 
     @property
     def names_review(self) -> bool:
@@ -60,18 +61,27 @@ def find_shape(source: Source) -> Shape:
 def read_delimited(source: Source, shape: Shape) -> Iterator[pl.DataFrame]:
     header = shape.header and unguard(pl.Series(shape.header)).to_list()
     names = column_names(header, shape.width, source)
-    note_titles(shape.titles, source)
+    source.notes += shape.notes
     for rows in _rows(source, shape):
         columns = zip(*rows, strict=True) if rows else [()] * shape.width
-        yield pl.DataFrame(
+        frame = pl.DataFrame(
             {
                 name: unguard(pl.Series(cells, dtype=pl.String))
                 for name, cells in zip(names, columns, strict=True)
             }
         )
+        yield _without_header_rows(frame, header) if header and shape.width > 1 else frame
 
 
-def _reader(lines: Any, separator: str, *, padded: bool, strict: bool) -> Any:
+def _without_header_rows(frame: pl.DataFrame, header: list[str]) -> pl.DataFrame:
+    """Exports that were pasted one after another bring a header each."""
+    repeats = frame.to_series(0).str.strip_prefix("\ufeff") == header[0]
+    for column, name in zip(frame.get_columns()[1:], header[1:], strict=False):
+        repeats &= column == name
+    return frame.filter(~repeats.fill_null(False))
+
+
+def _reader(lines: Iterable[str], separator: str, *, padded: bool, strict: bool) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
 
 
@@ -83,8 +93,8 @@ def _shape(source: Source, separator: str, *, skip: int = 0, padded: bool = Fals
             rows.append(row)
             ends.append(skip + reader.line_num)
     source.check_width(len(rows[0]) if rows else 0)
-    at = find_header(rows, source)
-    header, data = (None, rows) if at is None else (rows[at], rows[at + 1 :])
+    found = find_header(rows, source)
+    header, data = (rows[found.position], rows[found.position + 1 :]) if found else (None, rows)
     if header and header[1:] and not padded and all(name[:1] == " " for name in header[1:]):
         return _shape(source, separator, skip=skip, padded=True)
     widths = Counter(len(row) for row in data if filled(row))
@@ -92,9 +102,16 @@ def _shape(source: Source, separator: str, *, skip: int = 0, padded: bool = Fals
     if header and (width > len(header) or filled(header[width:])):
         width = len(header)
     regularity = widths[width] / widths.total() if widths else 1
-    if at is None:
-        return Shape(separator, padded, [], None, width, skip, regularity)
-    return Shape(separator, padded, rows[:at], header, width, ends[at], regularity)
+    return Shape(
+        separator=separator,
+        padded=padded,
+        titled=found is not None and any(map(filled, rows[: found.position])),
+        header=header,
+        width=width,
+        lines_before_data=ends[found.position] if found else skip,
+        regularity=regularity,
+        notes=found.note(rows) if found else [],
+    )
 
 
 def _is_table(shape: Shape, single: Shape, start: str) -> bool:
@@ -103,7 +120,7 @@ def _is_table(shape: Shape, single: Shape, start: str) -> bool:
         return False
     if shape.names_review or (shape.separator == "\t" and shape.regularity > 0.5):
         return True
-    if single.names_review and not shape.titles:
+    if single.names_review and not shape.titled:
         return False
     if shape.header and not shape.padded and (shape.regularity > 0.5 or shape.width > 2):
         return True

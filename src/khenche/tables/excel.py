@@ -10,7 +10,7 @@ import polars as pl
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from khenche.errors import KhencheError
-from khenche.tables.header import column_names, find_header, note_titles
+from khenche.tables.header import column_names, find_header
 from khenche.tables.layout import find_name
 from khenche.tables.review_column import review_scores
 from khenche.tables.source import Source
@@ -30,8 +30,8 @@ def read_excel(source: Source) -> Iterator[pl.DataFrame]:
         if cells.is_empty():
             return
         rows = cells.head(1000).fill_null("").rows()
-        at = find_header(rows, source)
-        start = 0 if at is None else at + 1
+        header = find_header(rows, source)
+        start = header.position + 1 if header else 0
         columns = _typed(workbook, name, cells.slice(start), start)
     except (fastexcel.FastExcelError, zipfile.BadZipFile):
         raise KhencheError(
@@ -41,8 +41,8 @@ def read_excel(source: Source) -> Iterator[pl.DataFrame]:
     if len(workbook.sheet_names) > 1 and source.options.sheet is None:
         others = ", ".join(repr(other) for other in workbook.sheet_names if other != name)
         source.notes.append(f"Reading the sheet {name!r}. --sheet chooses another: {others}.")
-    note_titles(rows[: at or 0], source)
-    names = column_names(None if at is None else rows[at], cells.width, source)
+    source.notes += header.note(rows) if header else []
+    names = column_names(rows[header.position] if header else None, cells.width, source)
     yield from pl.DataFrame(dict(zip(names, columns, strict=True))).iter_slices(20_000)
 
 

@@ -29,8 +29,7 @@ def read_lines(source: Source) -> Iterator[pl.DataFrame]:
     """An empty line is a blank review, except in a file that puts one after every review."""
     written = [bool(line.strip()) for line in source.head]
     spaced = sum(written) >= 5 and not any(map(all, pairwise(written)))
-    lines = _lines(source)
-    return _frames(filter(str.strip, lines) if spaced else (line or None for line in lines))
+    return _frames(line or None for line in _lines(source) if not spaced or line.strip())
 
 
 def read_vlsp_blocks(source: Source) -> Iterator[pl.DataFrame]:

@@ -107,7 +107,7 @@ def _text_frames(source: Source, suffix: str) -> Iterator[pl.DataFrame]:
 def _shows_table(shape: Shape, suffix: str) -> bool:
     """Whether a file that its name does not call a table is one, and not a review a line."""
     if shape.width == 1:
-        return shape.names_review and not any(shape.titles)
+        return shape.names_review and not shape.titled
     if suffix != ".txt":
         return True
     return shape.regularity > 0.5 and (

@@ -11,11 +11,12 @@ import polars as pl
 from khenche.errors import KhencheError
 from khenche.tables.source import Source
 from khenche.tables.table import RECORD, exact_as_float
-from khenche.tables.vocabulary import names_review
+from khenche.tables.vocabulary import mentions_review, names_review
 
 MAX_JSON_BYTES = 500_000_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_decode = json.JSONDecoder().raw_decode
+# Python writes a missing value as NaN, which is no review.
+_DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 Record = dict[str, Any]
@@ -25,7 +26,9 @@ def is_json_lines(source: Source) -> bool:
     """Whether the file has a record a line, and is not one JSON document."""
     lines = [line for line in source.head if line.strip()]
     if len(lines) == 1:
-        return isinstance(record := _parse(lines[0].strip()), dict) and not _wrapped(record)
+        return isinstance(record := _parse(lines[0].strip()), dict) and not (
+            _by_column(record) or _wrapped(record)
+        )
     opening = [line.startswith("{") and not line.rstrip().endswith(",") for line in lines]
     return not lines[0].lstrip().startswith("[") and 2 * sum(opening) > len(lines)
 
@@ -54,13 +57,15 @@ def read_json(source: Source) -> Iterator[pl.DataFrame]:
         )
     try:
         lines = chain.from_iterable(source.blocks())
-        document = json.loads("".join(lines))
+        document = _DECODER.decode("".join(lines))
     except json.JSONDecodeError as error:
         raise KhencheError(
             f"{source.name}, line {error.lineno}: invalid JSON ({_cause(error)}). Mend it."
         ) from None
     except RecursionError:
         raise KhencheError(f"{source.name} is nested too deeply. Flatten its records.") from None
+    if isinstance(document, dict):
+        document = _by_column(document) or document
     if isinstance(document, dict):
         lists = _wrapped(document)
         if len(lists) > 1:
@@ -70,8 +75,10 @@ def read_json(source: Source) -> Iterator[pl.DataFrame]:
             )
         source.notes += [f"Reading the list under {key!r}." for key in lists]
         document = next(iter(lists.values()), [document])
-    if not isinstance(document, list):
-        raise KhencheError(f"{source.name} holds one value. It should hold a list of reviews.")
+    if not isinstance(document, list) or any(isinstance(item, list) for item in document):
+        raise KhencheError(
+            f'{source.name} should hold a list of records, like [{{"review": "…"}}].'
+        )
     for start in range(0, len(document), 10_000):
         items = document[start : start + 10_000]
         records = [item if isinstance(item, dict) else {"text": item} for item in items]
@@ -82,7 +89,7 @@ def read_json(source: Source) -> Iterator[pl.DataFrame]:
 def _parse(line: str) -> Record | str:
     """The record on a line, or what is wrong with it."""
     try:
-        record, end = _decode(line)
+        record, end = _DECODER.raw_decode(line)
     except json.JSONDecodeError as error:
         return f"this is not a whole JSON record ({_cause(error)})"
     except (RecursionError, ValueError):
@@ -96,6 +103,21 @@ def _cause(error: json.JSONDecodeError) -> str:
     return f"{error.msg.removesuffix(' at').lower()} at character {error.colno}"
 
 
+def _by_column(document: Record) -> list[Record]:
+    """The records of a document that holds a list, or a numbered object, for each column."""
+    columns = [
+        list(values.values())
+        if isinstance(values, dict) and "".join(values).isdecimal()
+        else values
+        for values in document.values()
+    ]
+    if not all(isinstance(values, list) and len(values) == len(columns[0]) for values in columns):
+        return []
+    if any(values and isinstance(values[0], dict) for values in columns[:1]):
+        return []
+    return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
 def _wrapped(document: Record) -> dict[str, list[Any]]:
     """The lists of records in a document such as `{"data": {"reviews": […]}}`."""
     if any(
@@ -103,7 +125,7 @@ def _wrapped(document: Record) -> dict[str, list[Any]]:
         for key, value in document.items()
     ):
         return {}
-    lists = {}
+    lists: dict[str, list[Any]] = {}
     for key, value in document.items():
         if isinstance(value, dict):
             lists |= _wrapped(value)
@@ -117,8 +139,24 @@ def _wrapped(document: Record) -> dict[str, list[Any]]:
 def _frame(records: list[Record], texts: list[str], source: Source) -> pl.DataFrame:
     keys = dict.fromkeys(chain.from_iterable(records))
     source.check_width(len(keys))
-    columns = {_valid(key): _column([record.get(key) for record in records]) for key in keys}
+    columns = {}
+    for key in keys:
+        values = [record.get(key) for record in records]
+        columns[_valid(key)] = _column(values)
+        if mentions_review(key):
+            columns |= {
+                _valid(f"{key}.{name}"): inner
+                for name, inner in _inner_texts(values)
+                if f"{key}.{name}" not in keys
+            }
     return pl.DataFrame({**columns, RECORD: pl.Series(texts, dtype=pl.String)})
+
+
+def _inner_texts(values: list[Any]) -> Iterator[tuple[str, pl.Series]]:
+    """A review one level down, as in `{"review": {"text": "…"}}`, gets a column of its own."""
+    objects = [value if type(value) is dict else {} for value in values]
+    for name in filter(names_review, dict.fromkeys(chain.from_iterable(objects))):
+        yield name, _column([inner.get(name) for inner in objects])
 
 
 def _column(values: list[Any]) -> pl.Series:

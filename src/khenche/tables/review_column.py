@@ -45,10 +45,15 @@ def review_scores(frame: pl.DataFrame) -> dict[str, float]:
     for name, (variety, length) in measured.items():
         weight = _weight(name)
         alone = frame.width == 1 or (worded == [name] and weight >= 1 and length > 1)
-        if alone or length >= (2.5 if weight >= 1 else 6) or (weight > 1 and variety):
+        if alone or length >= (2 if weight >= 1 else 6) or (weight > 1 and variety):
             scores[name] = (variety + 1) * weight
     # Reviews can all be blank, or be only emoji.
-    return scores or {name: 1 for name in measured if names_review(name)}
+    plain = [
+        column.name
+        for column in columns
+        if not column.cast(pl.String).str.contains(r"^[\[{]").any()
+    ]
+    return scores or {name: 1 for name in plain if names_review(name)}
 
 
 def find_column(asked: str, names: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from khenche.text import strip_accents
 
 _REVIEW = (
     "reviews?|comments?|texts?|contents?|body|feedbacks?|message|sentences?|cmt|"
-    "noi ?dung|binh ?luan|nhan ?xet|danh ?gia|phan ?hoi|y ?kien|gop y|cam nhan|van ban"
+    "noi ?dung|binh ?luan|nhan ?xet|danh ?gia|phan ?hoi|y ?kien|gop y|cam nhan|van ban|loi nhan"
 )
 _BESIDE_REVIEW = (
     "id|url|link|date|time|timestamp|title|name|user|username|author|address|description|"

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from itertools import chain, repeat
 from operator import itemgetter
 from typing import Any, BinaryIO
@@ -32,7 +33,8 @@ def write_workbook(frames: Iterable[pl.DataFrame], file: BinaryIO) -> None:
 def new_workbook(file: BinaryIO) -> Iterator[Any]:
     with tempfile.TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
-        workbook = xlsxwriter.Workbook(file, options)
+        # In memory, because an archive that meets a full disk complains again when it is collected.
+        workbook = xlsxwriter.Workbook(packed := BytesIO(), options)
         workbook.use_zip64()
         try:
             yield workbook
@@ -42,6 +44,7 @@ def new_workbook(file: BinaryIO) -> Iterator[Any]:
         finally:
             for sheet in workbook.worksheets():
                 sheet.row_data_fh.close()
+    file.write(packed.getbuffer())
 
 
 def write_rows(workbook: Any, sheet: Any, frames: Iterable[pl.DataFrame]) -> int:

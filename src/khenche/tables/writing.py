@@ -1,6 +1,8 @@
 """Write tables, chunk by chunk, so that an output appears whole or not at all."""
 
 import codecs
+import os
+import re
 import tempfile
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -50,7 +52,12 @@ def write_parquet(frames: Frames, file: BinaryIO) -> None:
         for index, frame in enumerate(frames):
             parts.append(Path(scratch, f"{index}.arrow"))
             parts[-1].write_bytes(frame.write_ipc(None, compression="lz4").getvalue())
-        pl.scan_ipc(parts, glob=False).sink_parquet(file, row_group_size=20_000)
+        try:
+            pl.scan_ipc(parts, glob=False).sink_parquet(file, row_group_size=20_000)
+        except pl.exceptions.ComputeError as error:
+            if not (code := re.search(r"os error (\d+)", str(error))):
+                raise
+            raise OSError(int(code[1]), os.strerror(int(code[1]))) from None
 
 
 def json_records(frame: pl.DataFrame) -> pl.Series:
@@ -85,7 +92,7 @@ def _without_bytes(column: pl.Series) -> pl.Series:
     return pl.select(_base64(pl.lit(column), column.dtype)).to_series().alias(column.name)
 
 
-def _base64(values: pl.Expr, kind: pl.DataType | type[pl.DataType]) -> pl.Expr:
+def _base64(values: pl.Expr, kind: Any) -> pl.Expr:
     if isinstance(kind, pl.List | pl.Array):
         return values.cast(pl.List(kind.inner)).list.eval(_base64(pl.element(), kind.inner))
     if isinstance(kind, pl.Struct):
