@@ -62,11 +62,6 @@ class Server:
     port: int
     scratch: Path
 
-    def stop(self):
-        """Stop it, and give everything that it wrote after its greeting."""
-        self.process.terminate()
-        return self.process.communicate(timeout=60)[0]
-
 
 @pytest.fixture(scope="session")
 def serving(tmp_path_factory):

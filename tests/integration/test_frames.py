@@ -8,9 +8,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from khenche import KhencheError
+from khenche import KhencheError, analyze_frame
 from khenche.columns import RESULT_SCHEMA
-from khenche.frames import analyze_frame
 
 ADDED = RESULT_SCHEMA.names()
 
@@ -106,7 +105,7 @@ def test_a_lazy_frame_is_refused():
 
 def test_showing_a_result_imports_no_frame_library():
     code = (
-        "import sys, khenche, khenche.frames; str(khenche.analyze('Tốt'));"
+        "import sys, khenche; str(khenche.analyze('Tốt'));"
         "print({'pandas', 'polars'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

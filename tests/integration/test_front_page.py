@@ -93,6 +93,14 @@ def test_the_page_asks_which_column_when_it_is_unclear(page, server):
     expect(page.locator("#file-error")).to_be_hidden()
 
 
+def test_broken_rows_are_skipped_only_when_asked(page, server):
+    page.goto(server.url)
+    whole = '{"text": "Phòng rất bẩn và ồn ào"}\n'
+    drop(page, "a.jsonl", whole + '{"text": "Phòng\n' + whole)
+    page.get_by_role("button", name="Bỏ qua các dòng hỏng").click()
+    expect(page.locator("#file-status")).to_contain_text("Đã bỏ qua 1 dòng hỏng: dòng 2.")
+
+
 def test_the_page_asks_for_the_key_and_says_when_the_server_is_gone(page, serving):
     with serving(key="s3cret") as server:
         page.goto(server.url)

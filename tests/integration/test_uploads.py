@@ -71,14 +71,14 @@ def far_corner():
     return with_sheet_changed(content, b"A1:XFD1048576", b"A1:A1")
 
 
-def endless_parquet():
+def damaged_parquet():
     content = io.BytesIO()
     pl.DataFrame({"review": ["Phòng bẩn"]}).write_parquet(content)
     return content.getvalue()[:-30] + b"\xff\xff\xff\x7fPAR1"
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"PK\x03\x04 cut short", b"%PDF-1.7", far_corner(), endless_parquet()], ids=len
+    "content", [b"", b"PK\x03\x04 cut short", b"%PDF-1.7", far_corner(), damaged_parquet()], ids=len
 )
 def test_a_file_that_cannot_be_read_is_refused(server, content):
     reply = upload(server, content)

@@ -5,7 +5,6 @@ import secrets
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
-from fastapi.responses import PlainTextResponse
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ValidationError
@@ -67,7 +66,12 @@ def create_app(analyzer: Analyzer, *, api_key: str | None = None) -> FastAPI:
         """The model's domains and their aspects."""
         return described
 
-    @api.get("/metrics", name="metrics", response_class=PlainTextResponse)
+    @api.get(
+        "/metrics",
+        name="metrics",
+        response_class=Response,
+        responses={200: {"content": {"text/plain": {}}}},
+    )
     async def show_metrics() -> Response:
         """Counts and timings, for Prometheus."""
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)

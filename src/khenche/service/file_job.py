@@ -49,13 +49,12 @@ def _report(options: FileOptions, analyzer: Analyzer) -> FileReport:
         check_options(plan.sample, **shape)
         yield lambda _: None
 
-    columns = () if options.column is None else (options.column,)
     outcome = analyze_file(
         Path(options.name),
         workbook,
         analyzer=analyzer,
         domain=options.domain,
-        reading=ReadOptions(columns=columns, sheet=options.sheet),
+        reading=_reading(options),
         lang=options.lang,
         keep_results=True,
         watch=check_first,
@@ -67,15 +66,22 @@ def _report(options: FileOptions, analyzer: Analyzer) -> FileReport:
         columns=outcome.results.frame.columns,
         column=outcome.results.text_column,
         domain=outcome.plan.domain,
+        skipped_lines=[line for line, _ in outcome.plan.skipped],
         notes=[*outcome.plan.notes, *notes],
         report=page.read_text(encoding="utf-8"),
         workbook=base64.b64encode(workbook.read_bytes()).decode(),
     )
 
 
+def _reading(options: FileOptions) -> ReadOptions:
+    return ReadOptions(
+        columns=() if options.column is None else (options.column,),
+        **options.model_dump(include={"sheet", "header_row", "encoding", "skip_bad_rows"}),
+    )
+
+
 def _columns(options: FileOptions) -> list[str]:
-    reading = ReadOptions(sheet=options.sheet)
-    with suppress(KhencheError), open_table(Path(options.name), reading) as table:
+    with suppress(KhencheError), open_table(Path(options.name), _reading(options)) as table:
         return table.schema.names()
     return []
 

@@ -57,6 +57,9 @@ class FileOptions(_Schema):
     name: Annotated[str, Field(max_length=255, examples=["reviews.csv"])]
     """The file's name. Its suffix tells the format."""
     sheet: Name | None = None
+    header_row: Annotated[int, Field(ge=0, le=1000)] | None = None
+    encoding: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,40}$")] | None = None
+    skip_bad_rows: bool = False
     column: Name | None = None
     """The column of reviews. It is found if it is clear."""
     domain: Name = AUTO
@@ -85,6 +88,7 @@ class FileReport(_FileChoices):
     rows: int
     column: str
     domain: str
+    skipped_lines: list[int]
     notes: list[str]
     """What was chosen or left out."""
     report: str

@@ -10,6 +10,7 @@ const state = {
   model: { domains: {} },
   review: null,
   file: null,
+  skipBadRows: false,
 };
 const words = () => WORDS[state.language];
 const domainName = (domain) => words().domains[domain] ?? domain;
@@ -115,12 +116,14 @@ function highlighted(text, opinions, names) {
 function chooseFile(content) {
   if (!content || $("file").disabled) return;
   for (const select of fileOptions) select.value = "";
+  state.skipBadRows = false;
   analyzeFile(content);
 }
 
 async function analyzeFile(content) {
   const query = new URLSearchParams({ name: content.name, lang: state.language });
   for (const { name, value } of fileOptions) if (value) query.set(name, value);
+  if (state.skipBadRows) query.set("skip_bad_rows", true);
   const file = (state.file = { content });
   showFile();
   file.reply = await call(`report?${query}`, content, "application/octet-stream");
@@ -137,6 +140,7 @@ function showFile() {
   $("file-status").textContent = reply ? content.name : say.working(content.name);
   $("file-notes").replaceChildren(...(reply?.notes ?? []).map((note) => element("li", {}, note)));
   showError($("file-error"), reply);
+  $("skip").hidden = !reply?.detail?.includes("--skip-bad-rows");
   if (!reply) return;
 
   const { sheets = [], columns = [] } = reply;
@@ -148,6 +152,11 @@ function showFile() {
 
   const domain = domainName(reply.domain).toLowerCase();
   $("file-status").textContent = say.done(content.name, number(reply.rows), reply.column, domain);
+  const skipped = reply.skipped_lines;
+  if (skipped.length) {
+    const lines = skipped.slice(0, 10).join(", ") + (skipped.length > 10 ? ", …" : "");
+    $("file-status").append(" ", say.skipped(number(skipped.length), lines));
+  }
   const stem = content.name.replace(/\.[^.]*$/, "");
   const workbook = Uint8Array.from(atob(reply.workbook), (byte) => byte.charCodeAt(0));
   offer($("report-link"), reply.report, `${stem}-khenche.html`);
@@ -233,6 +242,10 @@ on($("file"), "change", ({ target }) => {
 });
 on($("file-options"), "change", ({ target }) => {
   if (target.name === "sheet") fileOptions.column.value = fileOptions.group_by.value = "";
+  analyzeFile(state.file.content);
+});
+on($("skip"), "click", () => {
+  state.skipBadRows = true;
   analyzeFile(state.file.content);
 });
 // A file may land anywhere on the page. Dragged text is left to the browser.
