@@ -102,6 +102,14 @@ def test_excels_separator_line(rows, save):
             [["id", "review"], ["1", "Sạch"], ["2", "Ồn"]],
         ),
         ("Ngày xuất,1/3/2025\nid,review\n1,Sạch\n", [["id", "review"], ["1", "Sạch"]]),
+        (
+            "Hihi,,,neutral\nSon lên màu chuẩn,,positive,\n",
+            [
+                ["column_1", "column_3", "column_4"],
+                ["Hihi", "", "neutral"],
+                ["Son lên màu chuẩn", "positive", ""],
+            ],
+        ),
         ("^.*$,*,review\n1,2,Sạch\n", [["^.*$", "*", "review"], ["1", "2", "Sạch"]]),
         (
             "review,PRICE,SIZE\nRẻ,positive,\nỔn,,\n",

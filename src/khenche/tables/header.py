@@ -138,4 +138,8 @@ def _could_be_names(row: Row, below: Sequence[Row]) -> bool:
     longest = max(map(len, row))
     lengths = sorted(max(map(len, other)) for other in below)
     brief = all(len(cell.split()) <= 4 and not _PROSE.search(cell) for cell in row)
-    return brief and (not below or longest < lengths[len(lengths) // 2])
+    return (
+        brief
+        and filled(row) >= len(row) - 1
+        and (not below or longest < lengths[len(lengths) // 2])
+    )
