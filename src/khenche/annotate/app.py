@@ -14,18 +14,10 @@ from khenche.annotate import desk
 from khenche.annotate.database import Project, StorageError, read_settings
 from khenche.annotate.label import Label
 from khenche.annotate.people import Person, Role, identify
-from khenche.report.names import LANGUAGES, aspect_name
 from khenche.service.guards import MEGABYTE, guarded_app, refusal
 
 _STATUSES = {desk.NotYoursError: 404, desk.LockedError: 409, StorageError: 503}
 _bearer = HTTPBearer(auto_error=False)
-
-
-@dataclass(frozen=True)
-class Aspect:
-    id: str
-    names: dict[str, str]
-    note: str
 
 
 @dataclass(frozen=True)
@@ -35,7 +27,7 @@ class Briefing:
     role: Role
     lang: str
     guideline: str
-    aspects: list[Aspect]
+    aspects: list[dict[str, object]]
 
 
 def create_app(project: Project, *, local_only: bool) -> FastAPI:
@@ -87,10 +79,7 @@ async def _refuse(_: Request, error: Exception) -> Response:
 def _briefing(project: Project, person: Person) -> Briefing:
     with project.reading() as db:
         settings = read_settings(db)
-    aspects = [
-        Aspect(id, {lang: aspect_name(id, lang, settings.domain) for lang in LANGUAGES}, note)
-        for id, note in settings.aspects.items()
-    ]
+    aspects = [{"id": id, **aspect} for id, aspect in settings.aspects.items()]
     return Briefing(
         project.path.stem, person.name, person.role, settings.lang, settings.guideline, aspects
     )

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TypedDict
 
 from khenche.errors import KhencheError
 
@@ -16,12 +17,16 @@ DEFAULT_PORT = 8001
 _BUSY_SECONDS = 10
 
 
+class Aspect(TypedDict):
+    """How the page shows an aspect: its name in each language, and the team's note on it."""
+
+    names: dict[str, str]
+    note: str
+
+
 @dataclass(frozen=True)
 class Settings:
-    aspects: dict[str, str]
-    """Each aspect with the team's note on it."""
-    domain: str | None = None
-    """The built-in domain that the aspects come from, if any."""
+    aspects: dict[str, Aspect]
     guideline: str = ""
     lang: str = "vi"
     url: str = f"http://127.0.0.1:{DEFAULT_PORT}"

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
+from khenche.annotate.database import Aspect
 from khenche.domains import DOMAINS
 from khenche.errors import KhencheError
 from khenche.labelled.labels import parse_aspect
 from khenche.labelled.places import text_source
 from khenche.labelled.roles import find_roles
+from khenche.report.names import LANGUAGES, aspect_name
 
 MAX_ASPECTS = 200
 MAX_TEXT_BYTES = 200_000
@@ -25,22 +27,20 @@ def split_names(values: Sequence[str]) -> list[str]:
     return [unicodedata.normalize("NFC", " ".join(part.split())) for part in parts if part.strip()]
 
 
-def read_aspects(given: Sequence[str]) -> tuple[dict[str, str], str | None]:
-    """Aspects with their notes, and their built-in domain if they have one.
-
-    `given` is a list of names, the name of a domain, or a file with a `name: note` on each line.
-    """
+def read_aspects(given: Sequence[str]) -> dict[str, Aspect]:
+    """From a list of names, the name of a domain, or a file with a `name: note` on each line."""
     only = given[0].strip() if len(given) == 1 else ""
-    if DOMAINS.get(only.lower()):
-        return dict.fromkeys(DOMAINS[only.lower()], ""), only.lower()
+    if (domain := only.lower()) in DOMAINS:
+        return {name: Aspect(names=_names(name, domain), note="") for name in DOMAINS[domain]}
     # Path.is_file() raises on a list that is longer than a file's name can be.
     if os.path.isfile(only) or re.fullmatch(r"[^,;]*\.(txt|md|csv|tsv|xlsx|json)", only, re.I):  # noqa: PTH113
-        entries = list(chain.from_iterable(map(_entries, read_text(Path(only)).splitlines())))
+        lines = read_text(Path(only)).splitlines()
     else:
-        entries = [(name, "") for name in split_names(given)]
+        lines = split_names(given)
+    entries = [entry for line in lines for entry in _entries(line)]
     if given and not 0 < len(entries) <= MAX_ASPECTS:
         raise KhencheError(f"--aspects names {len(entries):,} aspects. Give 1 to {MAX_ASPECTS}.")
-    aspects: dict[str, str] = {}
+    aspects: dict[str, Aspect] = {}
     for name, note in entries:
         if (aspect := parse_aspect(name)) in aspects:
             raise KhencheError(f"The aspect {aspect} is listed twice. Keep one.")
@@ -49,8 +49,9 @@ def read_aspects(given: Sequence[str]) -> tuple[dict[str, str], str | None]:
                 f"An exported column called {aspect!r} would not be read as an aspect. "
                 "Give the aspect a fuller name."
             )
-        aspects[aspect] = note
-    return aspects, None
+        as_typed = dict.fromkeys(LANGUAGES, name[0].upper() + name[1:])
+        aspects[aspect] = Aspect(names=_names(aspect) if "#" in aspect else as_typed, note=note)
+    return aspects
 
 
 def read_text(path: Path) -> str:
@@ -60,6 +61,10 @@ def read_text(path: Path) -> str:
         raise KhencheError(f"{path} is not a short text. Save a few pages at most, as plain text.")
     lines = chain.from_iterable(text_source(path).blocks())
     return "\n".join(line.rstrip() for line in lines).strip()
+
+
+def _names(aspect: str, domain: str | None = None) -> dict[str, str]:
+    return {lang: aspect_name(aspect, lang, domain) for lang in LANGUAGES}
 
 
 def _entries(line: str) -> list[tuple[str, str]]:

@@ -76,11 +76,11 @@ def create(
     checkers = split_names([checker or ""])
     if checker is not None and len(checkers) != 1:
         raise KhencheError("--checker takes the name of one person.")
-    notes, domain = read_aspects(aspects or ())
+    scheme = read_aspects(aspects or ())
     imported = create_project(
         file,
         output,
-        Settings(notes, domain, read_text(guideline) if guideline else "", lang),
+        Settings(scheme, read_text(guideline) if guideline else "", lang),
         annotators=split_names(annotators),
         checker=checkers[0] if checkers else None,
         overlap=overlap,
@@ -91,7 +91,7 @@ def create(
     note(f"Created {output} with {imported.reviews:,} reviews from {listed(imported.columns)}.")
     if imported.blank or imported.copies:
         note(f"Left out: {imported.blank:,} blank, {imported.copies:,} repeated.")
-    note(f"Aspects: {', '.join(notes) or 'none, only the overall polarity'}.")
+    note(f"Aspects: {', '.join(scheme) or 'none, only the overall polarity'}.")
     note(f"Procedure: {2018 if checker else 2016}, with an overlap of {imported.overlap:,}.")
     note(f"Next: khenche annotate serve {output}")
 
@@ -194,14 +194,17 @@ def suggest(
     note(f"Suggested labels for {made.reviews:,} reviews.")
     if made.unknown_aspects:
         note(
-            f"The model does not know {', '.join(made.unknown_aspects)}, so it never suggests "
-            "them. Train a model on an export, and name it with --model."
+            f"The model does not know {', '.join(made.unknown_aspects)}, and suggests nothing "
+            "there. Train a model on an export, and name it with --model."
         )
 
 
 @annotate.command()
 def rotate(project: ProjectFile) -> None:
-    """Pass the labelled reviews to the next annotator (2016 procedure)."""
+    """Pass labelled reviews to the next annotator.
+
+    This is a step of the 2016 procedure. Unlabelled reviews stay where they are.
+    """
     with open_project(project) as opened:
         received = procedure.rotate(opened)
     if not any(received.values()):

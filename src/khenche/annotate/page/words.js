@@ -52,7 +52,7 @@ export const WORDS = {
   keyChoose: ["khen, chê, trung tính", "positive, negative, neutral"],
   keyUseless: ["loại bỏ bài", "useless"],
   keyClear: ["bỏ khía cạnh, hoặc loại bỏ bài", "clear the aspect, or useless"],
-  keyFind: ["tìm khía cạnh (VNI: cách rồi gõ số)", "find an aspect (VNI: space before the digit)"],
+  keyFind: ["tìm khía cạnh (kiểu VNI: gõ dấu cách trước số)", "find an aspect (VNI: space before the digit)"],
   keyMove: ["chuyển dòng", "move between rows"],
   keyOthers: ["lấy nhãn của từng người", "take each person's label"],
   keyScroll: ["cuộn bài dài", "scroll a long review"],
