@@ -127,8 +127,8 @@ def _campaign_2018(results: Json, split: str) -> Table:
             rows.append(row)
     columns = _text("Domain", "System")
     for phase in PHASES.values():
-        columns += _group(f"{phase} P/R/F1", "published", "measured", "F1 gap")
-    note = "Phase A scores aspects, and phase B (aspect, polarity) pairs. " + (
+        columns += _group(phase, "published", "measured", "F1 gap")
+    note = "Phase A scores aspects, and phase B (aspect, polarity) pairs, as P/R/F1. " + (
         "The systems train on the training set. khenche's model trains on most of the dev sets, "
         "so it has no dev score."
         if split == "dev"
