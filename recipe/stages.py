@@ -31,8 +31,8 @@ from recipe.variants import Variants, make_variants
 GUESSING: dict[str, Any] = {"masking": 0.18, "guess_weight": 1, "label_weight": 0}
 SCHEDULES = {
     # epochs, rows and tokens in a batch, then the encoder's, the words' and the heads' rates
-    "adapted": Schedule(4, 1024, 16384, 1e-4, 5e-4, 1e-3, **GUESSING),
-    "teacher": Schedule(5, 192, 8192, 3e-5, 5e-5, 7e-4, masking=0.04, averaging=0.1),
+    "adapted": Schedule(3, 1024, 16384, 1e-4, 5e-4, 1e-3, **GUESSING),
+    "teacher": Schedule(4, 192, 8192, 3e-5, 5e-5, 7e-4, masking=0.04, averaging=0.1),
     "pretrained": Schedule(6, 1024, 32768, 6e-3, 6e-3, 6e-3, **GUESSING),
     "student": Schedule(6, 768, 32768, 5e-3, 3e-3, 5e-3, 0.03, 0.03, 0.3, averaging=0.03),
     "campaign": Schedule(20, 32, 4096, 4e-3, 2e-3, 4e-3, 0.05, masking=0.08, averaging=0.1),

@@ -38,8 +38,8 @@ class TeacherEncoder(Encoder):
         self.register_buffer("opening", subwords[tokenizer.cls_token_id].clone())
         self.offsets = nn.Parameter(torch.zeros_like(self.pretrained))
 
-    def table(self) -> Tensor:
-        return self.pretrained + self.offsets
+    def table(self, count: int | None = None) -> Tensor:
+        return self.pretrained[:count] + self.offsets[:count]
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
         # The first padding stands for the closing token.

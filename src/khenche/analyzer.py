@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
 from khenche.domains import AUTO, Schemas
 from khenche.errors import KhencheError, needs_extra
-from khenche.model.manifest import BUNDLED, Manifest, read_manifest
+from khenche.model.manifest import BUNDLED, MANIFEST, Manifest, read_manifest
 from khenche.results import Result
 from khenche.text import is_blank
 
@@ -34,6 +34,7 @@ class Analyzer:
         self.manifest: Manifest = read_manifest(folder)
         self.folder = folder.resolve()
         self._threads = threads
+        self._written = (folder / MANIFEST).stat().st_mtime_ns
         self._model: Model
         if self.manifest.kind == "baseline":
             with needs_extra("baselines"):
@@ -97,10 +98,9 @@ class Analyzer:
         return next(reversed(self.manifest.domains))
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _load_once, (
-            None if BUNDLED.resolve() == self.folder else self.folder,
-            self._threads,
-        )
+        if self.folder == BUNDLED.resolve():  # Another machine keeps it elsewhere.
+            return _load_once, (None, self._threads)
+        return _load_once, (self.folder, self._threads, self._written)
 
     def __repr__(self) -> str:
         return f"<Analyzer {self.manifest.name}: {', '.join(self.manifest.domains)}>"
@@ -111,8 +111,9 @@ def analyze(text: str | None, *, domain: str = AUTO) -> Result:
     return _load_once(None, None).analyze(text, domain=domain)
 
 
-@cache
-def _load_once(folder: Path | None, threads: int | None) -> Analyzer:
+@lru_cache(maxsize=8)
+def _load_once(folder: Path | None, threads: int | None, written: int = 0) -> Analyzer:
+    """`written` tells a folder from the one that training later put in its place."""
     return Analyzer.load(folder, threads=threads)
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,13 @@ def folder(analyzer, tmp_path):
 
 def test_a_copied_folder_gives_the_same_results(analyzer, folder):
     assert Analyzer.load(str(folder)).analyze("Pin yếu") == analyzer.analyze("Pin yếu")
+
+
+def test_a_worker_does_not_keep_a_replaced_model(folder):
+    assert pickle.loads(pickle.dumps(Analyzer.load(folder))).manifest.name == "khenche"
+    path = folder / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"name": "retrained"}))
+    assert pickle.loads(pickle.dumps(Analyzer.load(folder))).manifest.name == "retrained"
 
 
 def test_the_bundled_model_is_at_most_20_megabytes(analyzer):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from khenche.analyzer import Analyzer
+from khenche.cli.options import option
 from khenche.cli.report import Date, GroupBy, Lang, Stars, check_page_name
 from khenche.cli.terminal import note, progress
 from khenche.domains import AUTO
@@ -17,10 +18,6 @@ from khenche.errors import KhencheError
 
 if TYPE_CHECKING:
     from khenche.batch import Plan
-
-
-def _option(name: str, metavar: str, help: str) -> object:
-    return typer.Option(*name.split(), metavar=metavar, help=help)
 
 
 def analyze(
@@ -32,17 +29,17 @@ def analyze(
         ),
     ] = None,
     text: Annotated[
-        str | None, _option("--text", "REVIEW", "Analyse one review, not a file.")
+        str | None, option("--text", "REVIEW", "Analyse one review, not a file.")
     ] = None,
     output: Annotated[
         Path | None,
-        _option(
+        option(
             "--output -o", "OUT", "The results: .xlsx, .csv, .tsv, .jsonl, .parquet or .txt (VLSP)."
         ),
     ] = None,
     format: Annotated[
         str | None,
-        _option(
+        option(
             "--format",
             "NAME",
             "xlsx, csv, tsv, jsonl, parquet, vlsp2016 or vlsp2018, whatever the suffix.",
@@ -50,33 +47,31 @@ def analyze(
     ] = None,
     column: Annotated[
         list[str] | None,
-        _option(
+        option(
             "--column",
             "COLUMN",
             "The reviews' column, by name or number. Repeat it to join several.",
         ),
     ] = None,
     domain: Annotated[
-        str, _option("--domain", "DOMAIN", "hotel, restaurant, phone, beauty, shop or general.")
+        str, option("--domain", "DOMAIN", "hotel, restaurant, phone, beauty, shop or general.")
     ] = AUTO,
-    model: Annotated[
-        Path | None, _option("--model", "DIR", "A model from `khenche train`.")
-    ] = None,
+    model: Annotated[Path | None, option("--model", "DIR", "A model from `khenche train`.")] = None,
     sheet: Annotated[
-        str | None, _option("--sheet", "SHEET", "The sheet, by name or number.")
+        str | None, option("--sheet", "SHEET", "The sheet, by name or number.")
     ] = None,
     header_row: Annotated[
         int | None,
         typer.Option(min=0, max=1000, metavar="N", help="The header's row, or 0 if there is none."),
     ] = None,
     encoding: Annotated[
-        str | None, _option("--encoding", "NAME", "For text that is not Unicode, such as cp1258.")
+        str | None, option("--encoding", "NAME", "For text that is not Unicode, such as cp1258.")
     ] = None,
     skip_bad_rows: Annotated[
         bool, typer.Option("--skip-bad-rows", help="Go on past broken records, and list them.")
     ] = False,
     report: Annotated[
-        Path | None, _option("--report", "PAGE.html", "Also write the report.")
+        Path | None, option("--report", "PAGE.html", "Also write the report.")
     ] = None,
     group_by: GroupBy = None,
     date: Date = None,

@@ -13,6 +13,7 @@ import typer
 from khenche.analyzer import Analyzer
 from khenche.annotate import people, procedure, suggestions
 from khenche.annotate.database import DEFAULT_PORT, Project, Settings, open_project, write_settings
+from khenche.cli.options import option
 from khenche.cli.terminal import note, progress
 from khenche.errors import KhencheError, needs_extra
 from khenche.files import refuse_overwriting
@@ -25,10 +26,6 @@ ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="The projec
 Seed = Annotated[int, typer.Option(help="The same seed makes the same random choices.")]
 
 
-def _option(name: str, metavar: str, help: str) -> object:
-    return typer.Option(*name.split(), metavar=metavar, help=help)
-
-
 def _flag(name: str, help: str) -> object:
     return typer.Option(name, help=help)
 
@@ -36,14 +33,14 @@ def _flag(name: str, help: str) -> object:
 @annotate.command()
 def create(
     file: Annotated[Path, typer.Argument(help="Reviews, in any format that `analyze` reads.")],
-    output: Annotated[Path, _option("--output -o", "PROJECT", "The new file, such as bank.db.")],
-    annotators: Annotated[list[str], _option("--annotators", "NAMES", "Such as An,Bình,Chi.")],
+    output: Annotated[Path, option("--output -o", "PROJECT", "The new file, such as bank.db.")],
+    annotators: Annotated[list[str], option("--annotators", "NAMES", "Such as An,Bình,Chi.")],
     checker: Annotated[
-        str | None, _option("--checker", "NAME", "One more person, who checks every label.")
+        str | None, option("--checker", "NAME", "One more person, who checks every label.")
     ] = None,
     aspects: Annotated[
         list[str] | None,
-        _option(
+        option(
             "--aspects",
             "LIST",
             "Names with commas, a file with `name: note` lines, or a domain such as hotel. "
@@ -51,16 +48,16 @@ def create(
         ),
     ] = None,
     guideline: Annotated[
-        Path | None, _option("--guideline", "FILE", "Your rules, as plain text.")
+        Path | None, option("--guideline", "FILE", "Your rules, as plain text.")
     ] = None,
     overlap: Annotated[
         int | None,
         typer.Option(min=0, help="Reviews that all annotators label. [default: 10%, up to 100]"),
     ] = None,
     column: Annotated[
-        list[str] | None, _option("--column", "COLUMN", "The reviews' column. Repeat it to join.")
+        list[str] | None, option("--column", "COLUMN", "The reviews' column. Repeat it to join.")
     ] = None,
-    sheet: Annotated[str | None, _option("--sheet", "SHEET", "By name or number.")] = None,
+    sheet: Annotated[str | None, option("--sheet", "SHEET", "By name or number.")] = None,
     lang: Annotated[Literal["vi", "en"], typer.Option(help="The page's first language.")] = "vi",
     seed: Seed = 0,
 ) -> None:
@@ -104,7 +101,7 @@ def serve(
         int, typer.Option(min=0, max=65535, help="0 takes any free port.")
     ] = DEFAULT_PORT,
     url: Annotated[
-        str | None, _option("--url", "URL", "The address in the links, such as a proxy's.")
+        str | None, option("--url", "URL", "The address in the links, such as a proxy's.")
     ] = None,
 ) -> None:
     """Serve the labelling page."""
@@ -134,7 +131,7 @@ def serve(
 def links(
     project: ProjectFile,
     renew: Annotated[
-        str | None, _option("--renew", "NAME", "Replace this person's link with a new one.")
+        str | None, option("--renew", "NAME", "Replace this person's link with a new one.")
     ] = None,
 ) -> None:
     """Show each person's secret link."""
@@ -173,9 +170,7 @@ def guideline(
 @annotate.command()
 def suggest(
     project: ProjectFile,
-    model: Annotated[
-        Path | None, _option("--model", "DIR", "A model from `khenche train`.")
-    ] = None,
+    model: Annotated[Path | None, option("--model", "DIR", "A model from `khenche train`.")] = None,
     keep_order: Annotated[bool, _flag("--keep-order", "Do not put the least sure first.")] = False,
     off: Annotated[bool, _flag("--off", "Stop suggesting.")] = False,
 ) -> None:
@@ -217,7 +212,7 @@ def rotate(project: ProjectFile) -> None:
 @annotate.command()
 def export(
     project: ProjectFile,
-    output: Annotated[Path, _option("--output -o", "FILE", ".csv .tsv .xlsx .jsonl or .parquet")],
+    output: Annotated[Path, option("--output -o", "FILE", ".csv .tsv .xlsx .jsonl or .parquet")],
     unanimous: Annotated[
         bool, _flag("--unanimous", "Drop every review that ever had two different labels.")
     ] = False,
@@ -227,7 +222,7 @@ def export(
     balance: Annotated[bool, _flag("--balance", "Keep equally many of each polarity.")] = False,
     split: Annotated[
         str | None,
-        _option("--split --shares", "SHARES", "Such as 80,10,10: FILE-train, -dev and -test."),
+        option("--split --shares", "SHARES", "Such as 80,10,10: FILE-train, -dev and -test."),
     ] = None,
     seed: Seed = 0,
     overwrite: Annotated[bool, _flag("--overwrite", "Replace an earlier export.")] = False,
@@ -254,7 +249,7 @@ def export(
 
 
 def _plan_files(output: Path, split: str | None) -> dict[Path, float]:
-    from khenche.cli.data import _parse_shares
+    from khenche.cli.data import parse_shares
     from khenche.tables.writing import WRITERS
 
     if output.suffix.lower()[1:] not in WRITERS:
@@ -264,7 +259,7 @@ def _plan_files(output: Path, split: str | None) -> dict[Path, float]:
         )
     if split is None:
         return {output: 1}
-    shares = _parse_shares(split)
+    shares = parse_shares(split)
     return {output.with_stem(f"{output.stem}-{name}"): shares[name] for name in shares}
 
 

@@ -100,7 +100,7 @@ def split(
     from khenche.labelled.splitting import split_positions
     from khenche.labelled.writing import SUFFIXES, write_labelled
 
-    named = _parse_shares(shares)
+    named = parse_shares(shares)
     opened = open_with_notes(files)
     examples = [example for file in opened for example in file.examples]
     others = other_columns(opened)
@@ -137,7 +137,7 @@ def open_with_notes(paths: Sequence[Path]) -> list[LabelledFile]:
     return files
 
 
-def _parse_shares(shares: str) -> dict[str, float]:
+def parse_shares(shares: str) -> dict[str, float]:
     numbers = re.split(r"[\s,/:%]+", shares.strip("% "))
     if len(numbers) in _PARTS and all(re.fullmatch(r"\d*\.?\d+", number) for number in numbers):
         named = zip(_PARTS[len(numbers)], map(float, numbers), strict=True)

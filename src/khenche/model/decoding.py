@@ -47,7 +47,8 @@ def choose_opinions(opinions: Floats, threshold: Any, exclusive: bool) -> NDArra
 
 def log_odds(probabilities: NDArray[Any]) -> NDArray[np.float64]:
     clipped = probabilities.astype(np.float64).clip(1e-4, 1 - 1e-4)
-    return np.log(clipped / (1 - clipped))
+    odds: NDArray[np.float64] = np.log(clipped / (1 - clipped))
+    return odds
 
 
 class Decoder:

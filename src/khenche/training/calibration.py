@@ -27,7 +27,7 @@ def calibrate(network: TrainableNetwork, held_out: Dataset) -> dict[str, dict[st
             temperature.mul_(_TEMPERATURES[fits.argmax()].item())
 
     chances = predicted.mixed_opinions().numpy()
-    targets = held_out.labels.opinions.amax(1).numpy() > 0
+    targets: Any = held_out.labels.opinions.amax(1).numpy() > 0
     owners = np.array([domain for domain, _ in network.layout.aspects])
     tuned = {}
     for domain in network.layout.domains:

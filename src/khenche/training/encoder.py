@@ -12,8 +12,8 @@ class Encoder(nn.Module):
 
     width: int
 
-    def table(self) -> Tensor:
-        """A vector for each word."""
+    def table(self, count: int | None = None) -> Tensor:
+        """A vector for each word, or for the first `count`."""
         raise NotImplementedError
 
 
@@ -37,16 +37,15 @@ class SmallEncoder(Encoder):
         self.backward = nn.LSTM(size, size)
         self.dropout = nn.Dropout(dropout)
 
-    def table(self) -> Tensor:
-        words = torch.arange(len(self.offsets), device=self.offsets.device)
-        return self._vectors(words)
+    def table(self, count: int | None = None) -> Tensor:
+        return self._vectors(torch.arange(len(self.offsets), device=self.offsets.device)[:count])
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
         return self.read(self._vectors(ids.T), lengths)
 
     def read(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """States from vectors (token, review, size) that are zero at padding."""
-        vectors = self.dropout(vectors)
+        vectors = self._thinned(vectors, 0)
         blank = torch.zeros_like(vectors[:1])
         before, after = torch.cat([blank, vectors[:-1]]), torch.cat([vectors[1:], blank])
         phrases = vectors + self.convolution(torch.cat([before, vectors, after], 2)).relu()
@@ -57,8 +56,14 @@ class SmallEncoder(Encoder):
         onward, _ = self.onward(phrases)
         backward, _ = self.backward(functional.embedding(mirror, phrases.flatten(0, 1)))
         backward = functional.embedding(mirror.T, backward.flatten(0, 1))
-        states: Tensor = self.dropout(torch.cat([onward.transpose(0, 1), backward], 2))
-        return states
+        return self._thinned(torch.cat([onward.transpose(0, 1), backward], 2), 1)
+
+    def _thinned(self, features: Tensor, token_axis: int) -> Tensor:
+        """Dropout with one mask for all of a review's tokens, which is far cheaper to draw."""
+        if not self.training:
+            return features
+        mask: Tensor = self.dropout(torch.ones_like(features.narrow(token_axis, 0, 1)))
+        return features * mask
 
     def _vectors(self, ids: Tensor) -> Tensor:
         vectors = self.pretrained[ids] @ self.projection + functional.embedding(ids, self.offsets)

@@ -33,6 +33,7 @@ class Schedule:
     weight_decay: float = 0.01
     masking: float = 0.0  # the share of tokens hidden from the network
     guess_weight: float = 0.0  # of the loss for guessing them
+    guess_among: int | None = None  # only this many of the commonest words, to save time
     label_weight: float = 1.0
     averaging: float = 0.0  # the weights are averaged over about this share of the steps
     seed: int = 0
@@ -109,8 +110,10 @@ def batch_loss(network: TrainableNetwork, batch: Batch, noise: Noise, schedule: 
         loss = loss + schedule.label_weight * network.label_loss(states, batch)
     if schedule.guess_weight:
         # The answer is the word before the noise, so guessing also teaches accents and spelling.
+        if schedule.guess_among:
+            masked = masked & (batch.ids < schedule.guess_among)
         hidden = masked.nonzero(as_tuple=True)
-        guesses = network.guess_words(states[hidden])
+        guesses = network.guess_words(states[hidden], schedule.guess_among)
         misses = functional.cross_entropy(guesses, batch.ids[hidden], reduction="sum")
         loss = loss + schedule.guess_weight * misses / max(len(guesses), 1)
     return loss

@@ -41,9 +41,9 @@ class TrainableNetwork(nn.Module):
         outputs: Outputs = self.heads(self.encoder(batch.ids, batch.lengths), batch.lengths)
         return outputs
 
-    def guess_words(self, states: Tensor) -> Tensor:
-        """A score for each word of the vocabulary."""
-        table = functional.normalize(self.encoder.table(), dim=1)
+    def guess_words(self, states: Tensor, among: int | None = None) -> Tensor:
+        """A score for each word of the vocabulary, or for the first `among`."""
+        table = functional.normalize(self.encoder.table(among), dim=1)
         scores: Tensor = self.guesser(states) @ table.T
         return scores
 
