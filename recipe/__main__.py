@@ -1,40 +1,47 @@
-"""Train the bundled model, or one of the models that it is compared with."""
+"""Train the bundled model, or one of the networks that it is compared with."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import torch
 import typer
 
 from khenche.model.manifest import check_replaceable
+from recipe.settings import CAMPAIGN_SOURCES
 from recipe.sources import SOURCES
-from recipe.stages import CAMPAIGN_SOURCES, Recipe
+from recipe.stages import Recipe
+from recipe.workspace import Workspace
 
 
 def main(
     data: Annotated[Path, typer.Argument(help="The folder of public data sets.")],
     work: Annotated[Path, typer.Argument(help="Where stages and checkpoints are kept.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
+    network: Annotated[
+        Literal["student", "generalist", "campaign"],
+        typer.Option(help="The student ships. `campaign` learns from the VLSP sets alone."),
+    ] = "student",
     teacher: Annotated[
         str, typer.Option(help="A Hugging Face encoder's name or folder.")
-    ] = "FacebookAI/xlm-roberta-large",
-    campaign_only: Annotated[
-        bool, typer.Option("--campaign-only", help="Learn from the VLSP sets alone, untaught.")
-    ] = False,
+    ] = "FacebookAI/xlm-roberta-base",
     without: Annotated[
-        str | None, typer.Option(help="Keep this domain's text from the student.")
+        list[str] | None, typer.Option(help="Leave out a domain's text. Use a new WORK.")
     ] = None,
+    most_epochs: Annotated[int, typer.Option(min=1, help="Shorten each stage to this.")] = 100,
+    bfloat16: Annotated[
+        bool, typer.Option("--bfloat16", help="Much faster, on a CPU that has it.")
+    ] = False,
     seed: int = 0,
 ) -> None:
     """Run the stages that WORK does not hold yet. An interrupted run resumes."""
     check_replaceable(output)
     work.mkdir(parents=True, exist_ok=True)
-    torch.set_float32_matmul_precision("high")
-    recipe = Recipe(data, work, teacher, seed)
-    if campaign_only:
-        recipe.export(recipe.campaign_student(), output, list(CAMPAIGN_SOURCES))
-    else:
-        recipe.export(recipe.student(without=without), output, list(SOURCES))
+    torch.set_flush_denormal(True)
+    recipe = Recipe(Workspace(data, work, seed, without or (), most_epochs), teacher)
+    recipe.untrained()  # The word vectors need full precision.
+    with torch.autocast("cpu", enabled=bfloat16, cache_enabled=False):
+        trained = getattr(recipe, network)()
+    recipe.export(trained, output, CAMPAIGN_SOURCES if network == "campaign" else list(SOURCES))
 
 
 typer.run(main)

@@ -43,12 +43,13 @@ def join_reviews(reviews: Sequence[Review], seed: int) -> Iterator[Review]:
     for _ in range(8 * len(phrases)):
         verdict, other = draw.sample(phrases, 2)
         if other.polarity != verdict.polarity:
-            other = draw.choice(facts[draw.choice(list(facts))])
+            other = draw.choice(facts[draw.choice(list(facts))] or facts[GENERAL])
         yield Review("joined/invented", None, _join([other, verdict], draw))
 
     for domain, count, most in (("restaurant", 8000, 4), ("hotel", 3000, 2)):
-        for _ in range(count):
-            parts = draw.sample(pools[f"vlsp2018/{domain}", domain], draw.randint(2, most))
+        real = pools[f"vlsp2018/{domain}", domain]
+        for _ in range(count if real else 0):
+            parts = draw.sample(real, draw.randint(2, most))
             if draw.random() < 0.3:
                 parts[-1] = draw.choice(pools["invented/aspects", domain])
             opinions = tuple(pair for part in parts for pair in part.opinions or ())

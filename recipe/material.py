@@ -17,7 +17,7 @@ from khenche.model.vocabulary import RESERVED, Vocabulary
 from khenche.text import normalise, split, strip_accents, token_length
 from khenche.training.dataset import Dataset, encode_examples
 from khenche.training.noise import Noise
-from recipe.sources import FORUM, LAYOUT, REVIEW, SOURCES, UIT, Review
+from recipe.sources import FORUM, LAYOUT, LONGEST, REVIEW, SOURCES, UIT, Review
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,15 @@ def choose_words(reviews: Sequence[Review]) -> dict[str, str]:
         bare = normalise(strip_accents(word))
         spellings.setdefault(bare, bare)
     return spellings
+
+
+def readable(reviews: Sequence[Review]) -> list[Review]:
+    """Leave out the few reviews that overrun a transformer: a cut would falsify their labels."""
+    return [
+        review
+        for review in reviews
+        if len(review.example.text) <= LONGEST or len(split(review.example.text)[1]) <= LONGEST
+    ]
 
 
 def encode_reviews(reviews: Sequence[Review], vocabulary: Vocabulary) -> Dataset:

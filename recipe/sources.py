@@ -7,6 +7,7 @@ from khenche.labelled.example import Example
 from khenche.training.heads import Layout
 
 LAYOUT = Layout(DOMAINS, aspect_habits=3, polarity_habits=2, rates=True)
+LONGEST = 500  # tokens: a transformer has 512 positions
 VLSP, UIT, TRAVELOKA = range(3)  # habits of labelling aspects
 FORUM, REVIEW = range(2)  # habits of labelling polarity: a third of forum comments are neutral
 
@@ -28,11 +29,11 @@ class Source:
 
 
 SOURCES = {
-    "vlsp2016": Source(2, 4, variants=60),
-    "vlsp2018/hotel": Source(2, 5, variants=36, habit=VLSP),
-    "vlsp2018/restaurant": Source(1.5, 4, variants=24, habit=VLSP),
-    "uit-hotel": Source(1, 2, variants=5, habit=UIT),
-    "uit-restaurant": Source(1, 2, variants=5, habit=UIT),
+    "vlsp2016": Source(2, 4, variants=16),
+    "vlsp2018/hotel": Source(2, 5, variants=24, habit=VLSP),
+    "vlsp2018/restaurant": Source(1.5, 4, variants=16, habit=VLSP),
+    "uit-hotel": Source(1, 3, variants=8, habit=UIT),
+    "uit-restaurant": Source(1, 4, variants=10, habit=UIT),
     "traveloka-hotel": Source(1, 2, variants=6, habit=TRAVELOKA),
     "uit-phone": Source(1, 3, variants=6),
     "beauty": Source(0.6, 1.5, variants=3),
@@ -43,7 +44,7 @@ SOURCES = {
     "tiki": Source(0.4, 1, variants=1, trust=0.2),
     "hasaki": Source(0.4, 1, variants=1, trust=0.2),
     "foody": Source(0.15, 1, trust=0.2),
-    "ntc-scv": Source(0.05, 0.7, trust=0.2),
+    "ntc-scv": Source(0.05, 0.5, trust=0.2),
     "agoda-traveloka": Source(0.4, 1, variants=3, trust=0.2),
     "traveloka": Source(0.05, 1),
     "ds102": Source(0.1, 1, variants=2),

@@ -11,8 +11,6 @@ from transformers import AutoModel, AutoTokenizer
 from khenche.model.vocabulary import MASK, PADDING, RESERVED
 from khenche.training.encoder import Encoder
 
-LONGEST = 500  # tokens: these encoders have 512 positions
-
 
 class TeacherEncoder(Encoder):
     """Each word takes one position, and starts as the mean of its subword vectors.

@@ -1,4 +1,4 @@
-"""The texts that the teacher labels for the student: every review, and perturbed copies."""
+"""The texts that the teachers label for the student: every review, and perturbed copies."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from khenche.model.vocabulary import Integers, Vocabulary
-from khenche.training.dataset import Dataset
-from recipe.sources import SOURCES
-from recipe.teacher import LONGEST
+from khenche.training.dataset import Dataset, places_of
+from recipe.sources import LONGEST, SOURCES
 
 _CLAUSE_ENDS = (".", "..", ",", ",,", "!", "!!", "?", "??", ";", "-", "+")
 _LONE_CLAUSES = 150_000
@@ -21,7 +20,7 @@ class Variants:
     places: Integers
     bounds: Integers
     origins: Integers  # the review that each text was made from
-    rewritten: NDArray[np.bool_]  # the tokens that the teacher replaces with its own guesses
+    rewritten: NDArray[np.bool_]  # the tokens that are replaced with a network's guesses
 
 
 def clause_bounds(reviews: Dataset, vocabulary: Vocabulary) -> Integers:
@@ -70,9 +69,8 @@ def make_variants(
     rates.append(np.zeros(len(lone)))
 
     starts, ends = np.vstack(texts).reshape(-1, 2).T
-    sizes = ends - starts
-    places = np.arange(sizes.sum()) + (starts - (sizes.cumsum() - sizes)).repeat(sizes)
-    lengths = sizes.reshape(-1, 2).sum(1)
+    places = places_of(starts, ends)
+    lengths = (ends - starts).reshape(-1, 2).sum(1)
     text_of = np.arange(len(lengths)).repeat(lengths)
     steps = np.arange(len(places)) - (lengths.cumsum() - lengths)[text_of]
     # Some copies lose their punctuation, as many real reviews do, and many their last full stop.

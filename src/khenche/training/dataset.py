@@ -61,6 +61,17 @@ class Dataset:
             labels=Labels(*(label.to(device) for label in self.labels)),
         )
 
+    def select(self, rows: Integers) -> "Dataset":
+        places = places_of(self.bounds[rows], self.bounds[rows + 1])
+        return Dataset(
+            np.concatenate([[0], self.lengths[rows].cumsum()]),
+            self.ids[places],
+            self.breaks[places],
+            self.passages[places],
+            Labels(*(label[rows] for label in self.labels)),
+            self.repeats[rows],
+        )
+
     def batch(self, rows: Integers) -> Batch:
         own = np.stack([rows, self.bounds[rows], self.bounds[rows + 1] - self.bounds[rows]])
         index, starts, lengths = torch.from_numpy(own).to(self.ids.device, non_blocking=True)
@@ -74,6 +85,12 @@ class Dataset:
             self.passages[places] * real,
             Labels(*(label[index].float() for label in self.labels)),
         )
+
+
+def places_of(starts: Integers, ends: Integers) -> Integers:
+    """The ranges from each start to its end, one after another."""
+    sizes = ends - starts
+    return np.arange(sizes.sum()) + (starts - (sizes.cumsum() - sizes)).repeat(sizes)
 
 
 def encode_examples(
