@@ -27,7 +27,7 @@ from khenche.training.noise import Noise
 from khenche.training.storage import load_network, save_network
 from khenche.training.task import Task
 
-_PATIENCE = 0.4  # the share of the epochs that may pass without a better held-out score
+_PATIENCE = 0.25  # the share of the epochs that may pass without a better held-out score
 _SMALL_SET = 4000  # reviews; below this, the held-out ones are too precious to leave unlearned
 
 
@@ -49,6 +49,9 @@ def train_model(
     dev = student.encode(task.dev)
     best_score, best_epoch, best = -1.0, 0, student.network
     for epoch, network in enumerate(student.learn(task.train), 1):
+        # Early on, a good score on a small held-out set is mostly luck.
+        if epoch < student.schedule.epochs / 2:
+            continue
         if (score := _score(network, dev)) >= best_score:
             best_score, best_epoch, best = score, epoch, copy.deepcopy(network)
         elif epoch - best_epoch >= _PATIENCE * student.schedule.epochs:

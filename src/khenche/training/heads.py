@@ -148,11 +148,8 @@ class Heads(nn.Module):
         strength = scores.amax(2) + _OWN_SHARE * summary @ self.context - 2
         mention = logits[..., 3] + strength[:, None]
         polarities = logits[..., :3].log_softmax(3)
-        if self.layout.exclusive:  # One aspect's presence is the others' absence: no loss for that.
-            present, absent = mention.log_softmax(2), torch.zeros_like(mention)
-        else:
-            present = functional.logsigmoid(mention)
-            absent = present - mention
+        present = functional.logsigmoid(mention)
+        absent = present - mention
         return torch.cat([polarities + present[..., None], absent[..., None]], 3)
 
 
