@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import statistics
 import sys
 import tempfile
@@ -116,7 +117,9 @@ def network_seconds(texts: Sequence[str]) -> float:
 def _comments(data: Path, part: str = "train") -> list[tuple[str, Any]]:
     from khenche.labelled.reading import read_labelled
 
-    return [(each.text, each.polarity) for each in read_labelled(data / f"vlsp2016/{part}.tsv")]
+    comments = read_labelled(data / f"vlsp2016/{part}.tsv")
+    random.Random(0).shuffle(comments)  # The file is sorted by class, which ruins online learners.
+    return [(each.text, each.polarity) for each in comments]
 
 
 def _seconds(read: Reader, texts: Sequence[str]) -> float:

@@ -18,9 +18,9 @@ def main(
     work: Annotated[Path, typer.Argument(help="Where stages and checkpoints are kept.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
     network: Annotated[
-        Literal["student", "generalist", "campaign"],
-        typer.Option(help="The student ships. `campaign` learns from the VLSP sets alone."),
-    ] = "student",
+        Literal["graduate", "student", "generalist", "campaign"],
+        typer.Option(help="The graduate ships. `campaign` learns from the VLSP sets alone."),
+    ] = "graduate",
     teacher: Annotated[
         str, typer.Option(help="A Hugging Face encoder's name or folder.")
     ] = "FacebookAI/xlm-roberta-base",

@@ -67,6 +67,28 @@ def student_dataset(
     return replace(texts, breaks=breaks[places], passages=passages[places], repeats=repeats)
 
 
+def revision(
+    taught: Dataset,
+    reviews: Dataset,
+    origins: NDArray[np.str_],
+    second_rows: Integers,
+    second_share: float,
+) -> Dataset:
+    """Mostly the texts with the best polarity labels, and enough of the rest not to forget them."""
+    favoured = [np.char.startswith(origins, prefix) for prefix in ("invented", "vlsp2018")]
+    shares = np.select(favoured, [0.8, 0.35], 0.22)
+    shares[second_rows] = second_share
+    repeats, polarity = taught.repeats * shares, taught.labels.polarity.clone()
+    # The real forum comments return to the labels that people gave them.
+    comments = np.flatnonzero(origins[: len(reviews.lengths)] == "vlsp2016")
+    repeats[comments], polarity[comments] = 10, reviews.labels.polarity[comments] / 2
+    labelled = (reviews.labels.stars.sum(1) > 0) | (reviews.labels.spam.sum(1) == 1)
+    repeats[np.flatnonzero(labelled)] = taught.repeats[np.flatnonzero(labelled)].clip(max=1.5) * 0.8
+    habit = taught.labels.polarity_habit
+    labels = taught.labels._replace(polarity=polarity * 2.5, polarity_habit=habit * 2)
+    return replace(taught, labels=labels, repeats=repeats)
+
+
 def _token_labels(
     reviews: Dataset, clause_aspects: Integers, vocabulary: Vocabulary
 ) -> tuple[torch.Tensor, torch.Tensor]:

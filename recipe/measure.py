@@ -98,15 +98,17 @@ def _rows(
 
 def _print_domains(analyzer: Analyzer, reviews: Sequence[Review]) -> None:
     """The shop corpus is left out: its reviews of phones and cosmetics are not marked as such."""
-    print("\n| Domain | Reviews of 20 words or more | Detected, % |\n|---|--:|--:|")
+    print("\n| Domain | Reviews | Detected, % |\n|---|--:|--:|")
     for domain in DOMAINS:
         texts = [
             review.example.text
             for review in reviews
             if review.domain == domain
             and review.source in HELD_OUT.keys() - {"shopee"}
-            and (domain != GENERAL or review.source == "invented/other-fields")
-            and len(review.example.text.split()) >= 20
+            and (
+                review.source == "invented/other-fields"
+                or (domain != GENERAL and len(review.example.text.split()) >= 20)
+            )
         ]
         right = np.mean([result.domain == domain for result in analyzer.analyze_many(texts)])
         print(f"| {domain} | {len(texts):,} | {100 * right:.1f} |")

@@ -27,6 +27,7 @@ TRAININGS = {
     "judge": Training(_labelled(4, 64, 3072, 3e-3, **_WARY), 0.3, 0.05),
     "transformer": Training(Schedule(4, 32, 2048, 4e-5, 4e-5, 5e-4, masking=0.03), 0.1, 0.03),
     "student": Training(_labelled(2, 192, 4096, 4e-3, **_EAGER), 0.02, 0.22),
+    "revision": Training(Schedule(1, 128, 4096, 1.7e-3, 4e-3, 1.7e-3, masking=0.04), 0.05, 0.15),
     "campaign": Training(_labelled(12, 32, 2048, 4e-3, **_WARY), 0.3, 0.1),
 }
 

@@ -150,17 +150,33 @@ class Recipe:
 
         return self.work.arrays("second-opinions", label)
 
+    @cached_property
+    def taught(self) -> Dataset:
+        opinions = [self.opinions(field) for field in FIELDS]
+        said = lessons.Lessons(self.verdicts(), opinions, self.second_opinions())
+        return lessons.student_dataset(
+            said, self.texts, self.variants, self.dataset, self.sources, self.vocabulary
+        )
+
     def student(self) -> TrainableNetwork:
-        """The network that ships: the generalist, taught by all the teachers."""
+        """The generalist, taught by all the teachers."""
+        return self.work.train("student", self.generalist, lambda: self.taught)
 
-        def taught() -> Dataset:
-            opinions = [self.opinions(field) for field in FIELDS]
-            said = lessons.Lessons(self.verdicts(), opinions, self.second_opinions())
-            return lessons.student_dataset(
-                said, self.texts, self.variants, self.dataset, self.sources, self.vocabulary
-            )
+    def revised(self, second_share: float) -> TrainableNetwork:
+        """The student, after a last pass that favours the verdicts on whole reviews."""
 
-        return self.work.train("student", self.generalist, taught)
+        def revision() -> Dataset:
+            origins, rows = self.sources[self.variants.origins], self.second_opinions()["rows"]
+            return lessons.revision(self.taught, self.dataset, origins, rows, second_share)
+
+        return self.work.train(f"revision-{second_share}", self.student, revision)
+
+    def graduate(self) -> TrainableNetwork:
+        """The network that ships: the mean of two revisions, which beats either."""
+        first, second = self.revised(0.8), self.revised(0.4)
+        for ours, theirs in zip(first.parameters(), second.parameters(), strict=True):
+            ours.data.lerp_(theirs.data, 0.5)
+        return first
 
     def campaign(self) -> TrainableNetwork:
         """The small network with no pretraining and no teacher, on the campaigns' data alone."""

@@ -111,14 +111,17 @@ class Heads(nn.Module):
         breaks, glances, scores = scores[:, 0] + self.breaks.bias, scores[:, 1:3], scores[:, 3:]
 
         gist = (glances.softmax(2) @ states).flatten(1)
-        summary = self.summary(torch.cat([gist, lengths[:, None].float().log() / 4], 1)).relu()
-        polarity = self.polarity(summary).reshape(-1, self.layout.polarity_habits, len(POLARITIES))
-        polarity_habit, aspect_habit, domain, *ratings = (
-            part.log_softmax(1) for part in self.traits(summary).split(self._sizes, 1)
-        )
+        # In bfloat16 these logits drift together until rounding swallows their differences.
+        with torch.autocast(states.device.type, enabled=False):
+            size = lengths[:, None].float().log() / 4
+            summary = self.summary(torch.cat([gist.float(), size], 1)).relu()
+            polarity = self.polarity(summary).reshape(-1, self.layout.polarity_habits, 3)
+            polarity = (polarity / self.temperatures).log_softmax(2)
+            polarity_habit, aspect_habit, domain, *ratings = (
+                part.log_softmax(1) for part in self.traits(summary).split(self._sizes, 1)
+            )
         stars, spam = ratings or (summary[:, :0], summary[:, :0])
         opinions = self._opinions(states, scores, summary)
-        polarity = (polarity / self.temperatures).log_softmax(2)
         labels = Labels(polarity, polarity_habit, opinions, aspect_habit, domain, stars, spam)
         return Outputs(labels, scores, breaks)
 
