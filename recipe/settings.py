@@ -43,4 +43,12 @@ TRANSFORMER_REPEATS = {
     "shopee": 0.04,
     "tiki": 0.015,
 }
+# Added to the log odds of the shipped network's traits, as chosen on the held-out reviews.
+LEANINGS = (
+    *(0, 0),  # forum, review
+    *(0, 0, -1.2),  # VLSP, UIT, Traveloka: VLSP's habit suits Traveloka's reviews nearly as well
+    *(0, 0, 0, 0.6, 0, 0.6),  # domains: beauty and general are the scarce ones
+    *(0, 0, 0, 0, 0),  # stars
+    *(0, 0.6),  # spam, which the labels of other sources make too rare
+)
 CAMPAIGN_SOURCES = ("vlsp2016", "vlsp2018/hotel", "vlsp2018/restaurant")

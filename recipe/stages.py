@@ -18,7 +18,7 @@ from khenche.training.storage import save_network
 from recipe import lessons, second_opinion, teaching
 from recipe.joining import join_reviews
 from recipe.material import encode_reviews, readable
-from recipe.settings import CAMPAIGN_SOURCES, FIELDS, TRANSFORMER_REPEATS, VECTORS_FROM
+from recipe.settings import CAMPAIGN_SOURCES, FIELDS, LEANINGS, TRANSFORMER_REPEATS, VECTORS_FROM
 from recipe.sources import LAYOUT, SOURCES, Review
 from recipe.teacher import TeacherEncoder, principal_components
 from recipe.variants import Variants, make_variants
@@ -172,10 +172,11 @@ class Recipe:
         return self.work.train(f"revision-{second_share}", self.student, revision)
 
     def graduate(self) -> TrainableNetwork:
-        """The network that ships: the mean of two revisions, which beats either."""
+        """The network that ships: the mean of two revisions."""
         first, second = self.revised(0.8), self.revised(0.4)
         for ours, theirs in zip(first.parameters(), second.parameters(), strict=True):
             ours.data.lerp_(theirs.data, 0.5)
+        first.heads.traits.bias.data += torch.tensor(LEANINGS, device=first.device)
         return first
 
     def campaign(self) -> TrainableNetwork:

@@ -11,7 +11,7 @@ from khenche.errors import KhencheError
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
-    """Yield a path to write a file or a folder at. It takes `target`'s place if the block succeeds."""
+    """Yield a path for a new file or folder. It takes `target`'s place if the block succeeds."""
     target = target.resolve()
     if not target.parent.is_dir():
         raise KhencheError(f"The folder {target.parent} does not exist. Create it first.")
