@@ -89,7 +89,7 @@ def _rows(
         evaluate(gold, analyzer.analyze_many((e.text for e in gold), domain=domain)).figures
         for gold in (examples, list(map(without_accents, examples)))
     )
-    for name in figures:
+    for name in filter((typed.keys() & bare.keys()).__contains__, figures):
         numbers = (typed[name].value, typed[name].low, typed[name].high, bare[name].value)
         digits = 3 if HEADLINES[name].is_error else 1
         value, low, high, stripped = (f"{number:.{digits}f}" for number in numbers)

@@ -22,10 +22,10 @@ import onnxruntime
 
 VOCABULARY, VECTORS, GRAPH = "vocabulary.txt", "vectors.npy", "network.onnx"
 
-# A batch's activations should fit in one core's cache.
-_BATCH_TOKENS, _BATCH_ROWS = 1536, 128
+# Small batches waste little on padding, and their activations stay in a core's cache.
+_BATCH_TOKENS, _BATCH_ROWS = 768, 128
 # A thread's share of the texts, in characters.
-_SMALLEST_JOB, _LARGEST_JOB = 2_000, 100_000
+_SMALLEST_JOB, _LARGEST_JOB = 2_000, 250_000
 
 
 class Network:
