@@ -1,5 +1,6 @@
 """Time every interface and every peer, in one run on the same cores and the same reviews."""
 
+import compileall
 import random
 import sys
 import tempfile
@@ -8,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+import khenche
 from benchmarks.bench import KHENCHE, Bench, median
 from benchmarks.inputs import Inputs, sample_like
 from benchmarks.processes import Run, run
@@ -30,6 +32,8 @@ def main(
     """Print the table of speed, memory and accuracy, and then the ratios, as Markdown."""
     seed = random.randrange(10**6) if seed is None else seed
     print(f"{CORES} cores, seed {seed}.\n")
+    # As pip does on installing, or a cold start would be mostly compiling.
+    compileall.compile_dir(Path(khenche.__file__).parent, quiet=1)
     inputs = Inputs(data, seed)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(data, Path(scratch))

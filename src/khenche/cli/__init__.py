@@ -3,6 +3,7 @@
 Command modules import what they need inside their functions, so that every command starts fast.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -20,6 +21,8 @@ COMMANDS = ("analyze", "report", "evaluate", "train", "reproduce", "data", "anno
 def main() -> None:
     # Exit by exception, so that half-written outputs are cleared away.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Start-up makes many objects and no garbage, so collecting often only delays the answer.
+    gc.set_threshold(100_000)
     try:
         _application(sys.argv[1:2])(prog_name="khenche")
     except KhencheError as error:
@@ -27,6 +30,8 @@ def main() -> None:
     except OSError as error:
         place = f": {os.fsdecode(error.filename)}" if isinstance(error.filename, str) else ""
         _fail(f"{error.strerror or error}{place}.")
+    finally:
+        gc.freeze()  # Nor is there any point in collecting on the way out.
 
 
 def _application(first_argument: list[str]) -> typer.Typer:
