@@ -90,7 +90,8 @@ class Dataset:
 def places_of(starts: Integers, ends: Integers) -> Integers:
     """The ranges from each start to its end, one after another."""
     sizes = ends - starts
-    return np.arange(sizes.sum()) + (starts - (sizes.cumsum() - sizes)).repeat(sizes)
+    shifts: Integers = (starts - (sizes.cumsum() - sizes)).repeat(sizes)
+    return np.arange(len(shifts)) + shifts
 
 
 def encode_examples(
