@@ -173,7 +173,18 @@ def _watching_health(server: _Server) -> Iterator[list[float | None]]:
 
 
 def _matches(reply: bytes, expected: Sequence[Result]) -> bool:
-    return bool(json.loads(reply) == {"results": [result.to_dict() for result in expected]})
+    return _same(json.loads(reply), {"results": [result.to_dict() for result in expected]})
+
+
+def _same(given: object, expected: object) -> bool:
+    """Equal, but for the last digit of a probability, which a batch's shape can round otherwise."""
+    if isinstance(given, dict) and isinstance(expected, dict):
+        return given.keys() == expected.keys() and all(_same(given[k], expected[k]) for k in given)
+    if isinstance(given, list) and isinstance(expected, list):
+        return len(given) == len(expected) and all(map(_same, given, expected))
+    if isinstance(given, float) and isinstance(expected, float):
+        return abs(given - expected) < 0.00015
+    return given == expected
 
 
 def main() -> None:
