@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from pathlib import Path
 
-from khenche.domains import DOMAINS, GENERAL, Schemas
+from khenche.domains import DOMAINS, GENERAL, Schemas, domain_for
 from khenche.errors import KhencheError, needs_extra
 from khenche.labelled.example import Example
 from khenche.model.manifest import Manifest, check_replaceable
@@ -115,5 +115,5 @@ def _usable(system: System, examples: Sequence[Example], role: str) -> list[Exam
 def _domain_of(examples: Sequence[Example]) -> Schemas:
     """The one known domain that has all the aspects, or else a custom one."""
     aspects = aspects_of(examples)
-    fitting = {domain: known for domain, known in DOMAINS.items() if aspects <= set(known)}
-    return fitting if len(fitting) == 1 else {"custom": tuple(sorted(aspects))}
+    domain = domain_for(aspects)
+    return {domain: DOMAINS.get(domain, tuple(sorted(aspects)))}
