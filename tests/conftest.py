@@ -31,6 +31,12 @@ def analyzer():
     return Analyzer.load()
 
 
+@pytest.fixture
+def released(tmp_path):
+    """A copy of the files that release 0.1.0 made."""
+    return shutil.copytree(Path(__file__).with_name("released"), tmp_path / "released")
+
+
 @pytest.fixture(scope="session")
 def data():
     """The public data sets, which the repository does not hold."""
