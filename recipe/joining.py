@@ -4,8 +4,9 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from khenche.domains import DOMAINS, GENERAL
+from khenche.domains import DOMAINS
 from khenche.labelled.example import Example, Passage
+from khenche.schema import GENERAL
 from recipe.sources import Review
 
 _LINKS = (", ", ", ", ", ", ". ", ". ", " ", " ", "! ")

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from khenche.domains import GENERAL
 from khenche.labelled.example import Example, Passage
 from khenche.model.vocabulary import RESERVED, Vocabulary
+from khenche.schema import GENERAL
 from khenche.text import normalise, split, strip_accents, token_length
 from khenche.training.dataset import Dataset, encode_examples
 from khenche.training.noise import Noise

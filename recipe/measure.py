@@ -9,9 +9,10 @@ import numpy as np
 import typer
 
 from khenche import Analyzer
-from khenche.domains import AUTO, DOMAINS, GENERAL
+from khenche.domains import DOMAINS
 from khenche.labelled.example import Example
 from khenche.labelled.reading import read_labelled
+from khenche.schema import AUTO, GENERAL
 from khenche.scoring.evaluation import evaluate
 from khenche.scoring.gold import without_accents
 from khenche.scoring.headlines import HEADLINES

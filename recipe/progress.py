@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from khenche.results import POLARITIES
+from khenche.schema import POLARITIES
 from khenche.scoring.aspects import score_aspects
 from khenche.scoring.polarity import score_polarity
 from khenche.training.dataset import Dataset

@@ -12,11 +12,11 @@ from typing import cast
 
 import polars as pl
 
-from khenche.domains import DOMAINS, GENERAL
+from khenche.domains import DOMAINS
 from khenche.labelled.example import Example
 from khenche.labelled.reading import read_labelled
 from khenche.labelled.splitting import fingerprint, split_examples
-from khenche.results import Polarity
+from khenche.schema import GENERAL, Polarity
 from khenche.text import is_blank, words
 from recipe.sources import Review
 

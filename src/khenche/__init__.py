@@ -3,7 +3,16 @@
 from khenche.analyzer import Analyzer, analyze
 from khenche.errors import KhencheError
 from khenche.frames import analyze_frame
-from khenche.results import Opinion, Polarity, Result
+from khenche.schema import Opinion, Polarity, Remark, Result
 
 __version__ = "0.1.0"
-__all__ = ["Analyzer", "KhencheError", "Opinion", "Polarity", "Result", "analyze", "analyze_frame"]
+__all__ = [
+    "Analyzer",
+    "KhencheError",
+    "Opinion",
+    "Polarity",
+    "Remark",
+    "Result",
+    "analyze",
+    "analyze_frame",
+]

@@ -6,10 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
-from khenche.domains import AUTO, Schemas
 from khenche.errors import KhencheError, needs_extra
 from khenche.model.manifest import BUNDLED, MANIFEST, Manifest, read_manifest
-from khenche.results import Result
+from khenche.schema import AUTO, Result, Schemas
 from khenche.text import is_blank
 
 MAX_CHARACTERS = 1_000_000

@@ -1,53 +1,41 @@
 """Results as table columns: the one shape that files, data frames and Spark share."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import is_dataclass
 from itertools import chain
 from operator import attrgetter
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import polars as pl
 
-from khenche.results import Result
+from khenche.schema import Opinion, Remark, Result, field_names
 
 PREFIX = "khenche_"
-OPINION_SCHEMA = pl.Schema(
-    {
-        "aspect": pl.String(),
-        "polarity": pl.String(),
-        "confidence": pl.Float64(),
-        "start": pl.Int64(),
-        "end": pl.Int64(),
-        "evidence": pl.String(),
-    }
-)
-RESULT_SCHEMA = pl.Schema(
-    {
-        "polarity": pl.String(),
-        "confidence": pl.Float64(),
-        "domain": pl.String(),
-        "opinions": pl.List(pl.Struct(OPINION_SCHEMA)),
-        "predicted_rating": pl.Float64(),
-        "spam_probability": pl.Float64(),
-    }
-)
+
+
+def _schema(record: Any) -> pl.Schema:
+    hints = get_type_hints(record)
+    return pl.Schema({name: _column_type(hints[name]) for name in field_names(record)})
+
+
+def _column_type(hint: Any) -> pl.DataType:
+    if get_origin(hint) in (Union, UnionType):  # with None
+        return _column_type(get_args(hint)[0])
+    if get_origin(hint) is tuple:
+        return pl.List(_column_type(get_args(hint)[0]))
+    if is_dataclass(hint):
+        return pl.Struct(_schema(hint))
+    return pl.DataType.from_python(str if get_origin(hint) is Literal else hint)
+
+
+RESULT_SCHEMA, OPINION_SCHEMA, REMARK_SCHEMA = map(_schema, (Result, Opinion, Remark))
 
 
 def result_columns(results: Sequence[Result]) -> pl.DataFrame:
     """A row for each result, in `RESULT_SCHEMA`."""
-    # Polars builds nested values from Python objects slowly, so opinions are gathered by index.
-    nested = [result.opinions for result in results]
-    opinions = _columns(list(chain.from_iterable(nested)), OPINION_SCHEMA).to_struct("opinions")
-    counts = np.fromiter(map(len, nested), np.int64, len(nested))
-    rows = np.repeat(np.arange(len(nested)), counts)
-    grouped = pl.DataFrame({"row": rows, "opinions": opinions}).group_by("row").agg("opinions")
-    flat = pl.Schema({name: kind for name, kind in RESULT_SCHEMA.items() if name != "opinions"})
-    return (
-        _columns(results, flat)
-        .with_columns(row=pl.int_range(pl.len()))
-        .join(grouped, on="row", how="left", maintain_order="left")
-        .with_columns(pl.col("opinions").fill_null(pl.lit([], RESULT_SCHEMA["opinions"])))
-        .select(RESULT_SCHEMA.names())
-    )
+    return _column(results, pl.Struct(RESULT_SCHEMA)).struct.unnest()
 
 
 def free_names(ours: Iterable[str], taken: Collection[str]) -> dict[str, str]:
@@ -66,5 +54,17 @@ def free_names(ours: Iterable[str], taken: Collection[str]) -> dict[str, str]:
     return names
 
 
-def _columns(records: Sequence[object], schema: pl.Schema) -> pl.DataFrame:
-    return pl.DataFrame({name: list(map(attrgetter(name), records)) for name in schema}, schema)
+def _column(values: Sequence[Any], kind: Any) -> pl.Series:
+    """Polars builds nested values from Python objects slowly, so they are built flat."""
+    if isinstance(kind, pl.Struct):
+        parts = {name: _column(list(map(attrgetter(name), values)), own) for name, own in kind}
+        return pl.DataFrame(parts).to_struct()
+    if not isinstance(kind, pl.List):
+        return pl.Series(values, dtype=kind)
+    counts = np.fromiter(map(len, values), np.int64, len(values))
+    items = _column(list(chain.from_iterable(values)), kind.inner)
+    rows = pl.DataFrame({"row": np.arange(len(values)).repeat(counts), "items": items})
+    lists = rows.set_sorted("row").group_by("row", maintain_order=True).agg("items")["items"]
+    # Rows with no item take one more, empty list.
+    places = np.where(counts > 0, (counts > 0).cumsum() - 1, len(lists))
+    return lists.append(pl.Series([[]], dtype=kind)).gather(places)

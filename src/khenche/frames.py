@@ -6,8 +6,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from khenche.analyzer import Analyzer
-from khenche.domains import AUTO
 from khenche.errors import KhencheError
+from khenche.schema import AUTO
 
 if TYPE_CHECKING:
     import pandas as pd

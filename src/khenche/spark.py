@@ -12,9 +12,9 @@ import polars as pl
 
 from khenche.analyzer import Analyzer
 from khenche.columns import RESULT_SCHEMA, free_names
-from khenche.domains import AUTO
 from khenche.errors import needs_extra
 from khenche.frames import not_text, position_of
+from khenche.schema import AUTO
 
 with needs_extra("spark"):
     import pyarrow as pa

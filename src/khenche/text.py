@@ -101,4 +101,10 @@ def strip_accents(text: str) -> str:
     return bare.replace("đ", "d").replace("Đ", "D")
 
 
+def fold(name: str) -> str:
+    """A name as people compare it: `hotelName`, `Hotel_name` and `hotel name` are one."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", strip_accents(name))
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
 _WORDS = PieceCache(normalise)

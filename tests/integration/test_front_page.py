@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from khenche.report.names import aspect_name
+from khenche.domains import aspect_name
 from khenche.tables.reading import read_table
 
 SAMPLE = Path(__file__).parents[2] / "examples/hotel-reviews.csv"

@@ -8,7 +8,7 @@ from khenche import KhencheError
 from khenche.labelled.example import Example, Passage
 from khenche.labelled.reading import read_labelled
 from khenche.labelled.writing import write_labelled
-from khenche.results import POLARITIES
+from khenche.schema import POLARITIES
 
 TABLES = [".csv", ".tsv", ".xlsx", ".jsonl", ".parquet"]
 

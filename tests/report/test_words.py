@@ -7,11 +7,11 @@ import unicodedata
 import polars as pl
 import pytest
 
-from khenche.domains import DOMAINS
+from khenche.domains import DOMAINS, aspect_name
 from khenche.report.language import in_other_language
-from khenche.report.names import LANGUAGES, aspect_name
 from khenche.report.phrases import common_phrases
 from khenche.report.wording import Wording
+from khenche.schema import LANGUAGES
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)
@@ -24,7 +24,7 @@ def test_each_aspect_has_a_plain_name_of_its_own(domain, lang):
 
 def test_a_users_own_aspect_is_tidied():
     assert aspect_name("LOGIN_SPEED", "vi") == "Login speed"
-    assert aspect_name("APP#QUALITY", "vi") == "App: chất lượng"
+    assert aspect_name("APP#QUALITY", "vi") == "App: quality"
     assert aspect_name("Phí ATM", "en") == "Phí ATM"
 
 

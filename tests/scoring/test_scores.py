@@ -9,7 +9,7 @@ from sklearn.metrics import accuracy_score, f1_score
 from khenche import KhencheError, Opinion, Result
 from khenche.domains import DOMAINS
 from khenche.labelled.example import Example, Passage
-from khenche.results import POLARITIES
+from khenche.schema import POLARITIES
 from khenche.scoring.aspects import score_aspects
 from khenche.scoring.evaluation import evaluate, rank
 from khenche.scoring.gold import choose_domain, without_accents

@@ -10,8 +10,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from khenche import KhencheError, Opinion, Result
-from khenche.batch import analyze_file
 from khenche.columns import result_columns
+from khenche.pipeline import analyze_file
 from khenche.tables.reading import read_table
 from khenche.tables.results import read_results
 from khenche.tables.source import ReadOptions

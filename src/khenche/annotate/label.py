@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Final, Literal
 
-from khenche.results import Polarity
+from khenche.schema import Polarity
 
 USELESS: Final = "useless"
 

@@ -8,12 +8,12 @@ from itertools import chain
 from pathlib import Path
 
 from khenche.annotate.database import Aspect
-from khenche.domains import DOMAINS
+from khenche.domains import DOMAINS, aspect_name
 from khenche.errors import KhencheError
 from khenche.labelled.labels import parse_aspect
 from khenche.labelled.places import text_source
 from khenche.labelled.roles import find_roles
-from khenche.report.names import LANGUAGES, aspect_name
+from khenche.schema import LANGUAGES
 
 MAX_ASPECTS = 200
 MAX_TEXT_BYTES = 200_000

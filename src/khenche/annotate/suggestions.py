@@ -8,7 +8,7 @@ from khenche.analyzer import Analyzer
 from khenche.annotate.database import Project, read_settings
 from khenche.annotate.label import Label
 from khenche.annotate.procedure import Stage
-from khenche.results import Result
+from khenche.schema import Result
 
 _CHUNK = 2000
 # Never an agreement round. And what a person has been shown stays on record as it was.

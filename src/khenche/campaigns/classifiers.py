@@ -17,7 +17,7 @@ from khenche.campaigns.features.block import (
     transform_blocks,
 )
 from khenche.campaigns.learners import Estimator, LabelSets, fit_estimator
-from khenche.results import POLARITIES, Polarity
+from khenche.schema import POLARITIES, Polarity
 
 Pair = tuple[str, Polarity]
 

@@ -13,7 +13,7 @@ from khenche.campaigns.features.block import Training
 from khenche.campaigns.learners import batch_size
 from khenche.campaigns.vocabulary import Vocabulary
 from khenche.errors import needs_extra
-from khenche.results import POLARITIES
+from khenche.schema import POLARITIES
 
 if TYPE_CHECKING:
     from torch import Tensor, nn

@@ -18,7 +18,7 @@ from khenche.campaigns.documents import Document
 from khenche.campaigns.features import lexical, ngrams, style
 from khenche.errors import KhencheError
 from khenche.model.manifest import Manifest, reporting_damage, saving_model
-from khenche.results import Opinion, Result
+from khenche.schema import Opinion, Result
 
 SYSTEM_FILE = "system.skops"
 BATCH = 500

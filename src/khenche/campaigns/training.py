@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from copy import deepcopy
 from pathlib import Path
 
-from khenche.domains import DOMAINS, GENERAL, Schemas, domain_for
+from khenche.domains import DOMAINS, domain_for
 from khenche.errors import KhencheError, needs_extra
 from khenche.labelled.example import Example
 from khenche.model.manifest import Manifest, check_replaceable
+from khenche.schema import GENERAL, Schemas
 from khenche.scoring.evaluation import evaluate
 from khenche.scoring.gold import aspects_of
 from khenche.text import is_blank

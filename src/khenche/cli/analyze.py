@@ -13,11 +13,11 @@ from khenche.analyzer import Analyzer
 from khenche.cli.options import option
 from khenche.cli.report import Date, GroupBy, Lang, Stars, check_page_name
 from khenche.cli.terminal import note, progress
-from khenche.domains import AUTO
 from khenche.errors import KhencheError
+from khenche.schema import AUTO
 
 if TYPE_CHECKING:
-    from khenche.batch import Plan
+    from khenche.pipeline import Plan
 
 
 def analyze(
@@ -90,8 +90,8 @@ def analyze(
     if file is None:
         raise KhencheError('Name a file of reviews (- for standard input), or give --text "…".')
 
-    from khenche.batch import analyze_file, check_output
     from khenche.cli.summary import findings, plan_lines
+    from khenche.pipeline import analyze_file, check_output
     from khenche.report import check_options, write_report
     from khenche.tables.source import ReadOptions
 

@@ -16,7 +16,7 @@ from khenche.files import refuse_overwriting
 if TYPE_CHECKING:
     from khenche.labelled.example import Example
     from khenche.labelled.reading import LabelledFile
-    from khenche.results import Result
+    from khenche.schema import Result
     from khenche.scoring.evaluation import Scores
 
 _REVIEWS_AT_ONCE = 5000
@@ -122,7 +122,7 @@ def _run_model(
     folder: Path | None, examples: Sequence[Example], domain: str | None, notes: list[str]
 ) -> dict[str, _System]:
     from khenche.analyzer import Analyzer
-    from khenche.domains import AUTO
+    from khenche.schema import AUTO
     from khenche.scoring.gold import aspects_of, choose_domain
 
     analyzer = Analyzer.load(folder)

@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING
 
 from khenche.display import printable
-from khenche.report.names import aspect_name
-from khenche.results import POLARITIES, Polarity
+from khenche.domains import aspect_name
+from khenche.schema import POLARITIES, Polarity
 
 if TYPE_CHECKING:
-    from khenche.batch import Plan
+    from khenche.pipeline import Plan
     from khenche.tables.tally import Tally
 
 _ASPECTS_SHOWN = 5

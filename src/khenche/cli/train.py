@@ -16,7 +16,7 @@ from khenche.model.manifest import check_replaceable
 
 if TYPE_CHECKING:
     from khenche.labelled.example import Example
-    from khenche.results import Result
+    from khenche.schema import Result
     from khenche.training.task import Task
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from khenche.results import Polarity
+from khenche.schema import Polarity
 
 
 class Passage(NamedTuple):

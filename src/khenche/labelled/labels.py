@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from khenche.domains import DOMAINS
 from khenche.errors import KhencheError
-from khenche.results import Polarity
+from khenche.schema import Polarity
 from khenche.text import strip_accents
 
 Pair = tuple[str, Polarity]

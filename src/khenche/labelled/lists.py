@@ -12,7 +12,7 @@ from khenche.labelled.labels import (
     parse_polarity,
     quoted,
 )
-from khenche.results import Opinion
+from khenche.schema import Opinion
 
 
 def parse_list(cell: str) -> list[Opinion]:

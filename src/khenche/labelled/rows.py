@@ -17,7 +17,7 @@ from khenche.labelled.labels import (
 )
 from khenche.labelled.lists import parse_list
 from khenche.labelled.sheet import Sheet
-from khenche.results import Opinion, Polarity
+from khenche.schema import Opinion, Polarity
 from khenche.tables.layout import unprefixed
 from khenche.text import is_blank
 

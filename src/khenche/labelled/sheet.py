@@ -10,11 +10,11 @@ from typing import TypeVar
 import polars as pl
 
 from khenche.columns import RESULT_SCHEMA
-from khenche.domains import GENERAL
 from khenche.errors import KhencheError
 from khenche.labelled.labels import NO_ASPECT, is_nothing, located, parse_aspect, plain
 from khenche.labelled.places import STRUCTURED, place_of
 from khenche.labelled.roles import Roles, find_roles
+from khenche.schema import GENERAL
 from khenche.tables.layout import EVIDENCE, POINTER, find_name, unprefixed
 from khenche.tables.reading import read_table
 from khenche.tables.review_column import choose_review_column, listed

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from khenche.labelled.example import Example
 from khenche.labelled.splitting import fingerprint, group_copies
-from khenche.results import POLARITIES, Polarity
+from khenche.schema import POLARITIES, Polarity
 
 
 @dataclass(frozen=True)

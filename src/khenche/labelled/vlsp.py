@@ -19,7 +19,7 @@ from khenche.labelled.labels import (
     parse_polarity,
     plain,
 )
-from khenche.results import POLARITIES, Polarity
+from khenche.schema import POLARITIES, Polarity
 
 _NUMBER = re.compile(r"[\s\ufeff]*#\s*\d+\s*")
 _OPINIONS = re.compile(r"\s*\{[^{}a-z]*[A-Z][^{}a-z]*[,#][^{}]*\}")

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from khenche.domains import Schemas
 from khenche.model.vocabulary import Integers, Tokens
-from khenche.results import POLARITIES, Opinion, Result
+from khenche.schema import POLARITIES, Opinion, Result, Schemas, passages_as_remarks
 
 Floats = NDArray[np.float32]
 
@@ -72,6 +71,7 @@ class Decoder:
             domains = np.full(len(texts), self._domains.index(domain))
         # The median is the guess with the least absolute error.
         stars = 1.0 + (reading.stars.cumsum(1) < 0.5).sum(1)
+        opinions = self._opinions(texts, tokens, reading, domains)
         return list(
             map(
                 Result,
@@ -79,9 +79,10 @@ class Decoder:
                 map(POLARITIES.__getitem__, reading.polarity.argmax(1).tolist()),
                 _rounded(reading.polarity.max(1)),
                 map(self._domains.__getitem__, domains.tolist()),
-                self._opinions(texts, tokens, reading, domains),
+                opinions,
                 stars.tolist() if reading.stars.size else repeat(None),
                 _rounded(reading.spam[:, 1]) if reading.spam.size else repeat(None),
+                map(passages_as_remarks, opinions),
             )
         )
 

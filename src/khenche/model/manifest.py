@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from khenche.domains import Schemas
 from khenche.errors import KhencheError
 from khenche.files import replacing
+from khenche.schema import Schemas
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -24,6 +24,7 @@ class Manifest:
     domains: Schemas
     trained_on: tuple[str, ...]
     settings: dict[str, Any] = field(default_factory=dict)
+    aspect_names: dict[str, str] = field(default_factory=dict)  # as a team typed them
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -52,6 +53,7 @@ def read_manifest(folder: Path) -> Manifest:
             domains={domain: tuple(aspects) for domain, aspects in stored["domains"].items()},
             trained_on=tuple(stored["trained_on"]),
             settings=dict(stored["settings"]),
+            aspect_names=dict(stored.get("aspect_names", {})),
         )
         checksums = {Path(name).name: checksum for name, checksum in stored["crc32"].items()}
     for name, checksum in checksums.items():

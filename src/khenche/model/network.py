@@ -14,7 +14,7 @@ from khenche.model.batching import batches, window_bounds
 from khenche.model.decoding import Decoder, Reading
 from khenche.model.manifest import MANIFEST, Manifest, reporting_damage
 from khenche.model.vocabulary import PADDING, Integers, Tokens, Vocabulary
-from khenche.results import POLARITIES, Result
+from khenche.schema import POLARITIES, Result
 
 # Unless told before it loads, onnxruntime stores a device id and reports its use to its makers.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from khenche.report.names import aspect_name, entity_name
+from khenche.domains import aspect_name, entity_name, is_catch_all
 from khenche.report.reviews import Reviews
 from khenche.report.tally import FEW, Tally, tallies
 from khenche.report.voices import Voice, voices, word_shares
@@ -14,7 +14,6 @@ FEW_COMPLAINTS = 5
 _STRONG_NET = 1 / 3
 _LONG_LIST = 12
 # Nobody can act on "the hotel overall", so these have bars but are never findings.
-_CATCH_ALL = ("GENERAL", "HOTEL#GENERAL", "RESTAURANT#GENERAL")
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def blamed_yet_praised(aspects: list[Topic]) -> Topic | None:
 
 
 def is_specific(aspect: str) -> bool:
-    return aspect not in _CATCH_ALL and not aspect.endswith("MISCELLANEOUS")
+    return not is_catch_all(aspect)
 
 
 def _by_mentions(topics: list[Topic]) -> list[Topic]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from khenche.errors import KhencheError
-from khenche.report.names import LANGUAGES
+from khenche.schema import LANGUAGES
 from khenche.text import strip_accents
 
 _COLUMNS_LISTED = 20

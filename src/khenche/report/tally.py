@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from khenche.results import POLARITIES
+from khenche.schema import POLARITIES
 
 FEW = 10
 Z_95 = 1.96

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from khenche.display import printable
 from khenche.labelled.statistics import Statistics
-from khenche.results import POLARITIES
+from khenche.schema import POLARITIES
 from khenche.scoring.aspects import AspectScores
 from khenche.scoring.evaluation import Figure, Ranking, Scores
 from khenche.scoring.headlines import HEADLINES

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from khenche import __version__
 from khenche.errors import KhencheError
 from khenche.labelled.example import Example
-from khenche.results import Result
+from khenche.schema import Result
 from khenche.scoring.aspects import AspectScores, score_aspects
 from khenche.scoring.headlines import HEADLINES, RANKINGS, Task, is_spam, pairs_of
 from khenche.scoring.measures import require_same_length

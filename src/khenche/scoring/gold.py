@@ -3,21 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from khenche.domains import AUTO, DOMAINS, Schemas
+from khenche.domains import DOMAINS, fitting_domains
 from khenche.errors import KhencheError
 from khenche.labelled.example import Example
+from khenche.schema import AUTO, Schemas
 from khenche.text import strip_accents
 
 
 def aspects_of(examples: Iterable[Example]) -> set[str]:
     return {aspect for example in examples for aspect, _ in example.opinions or ()}
-
-
-def fitting_domains(aspects: set[str], domains: Schemas) -> list[str]:
-    """The domains that have the most of these aspects, if that is more than half of them."""
-    shared = {domain: len(aspects.intersection(known)) for domain, known in domains.items()}
-    most = max(shared.values())
-    return [domain for domain in domains if shared[domain] == most > len(aspects) / 2]
 
 
 def choose_domain(examples: Iterable[Example], domains: Schemas) -> str:

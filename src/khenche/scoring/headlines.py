@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from khenche.labelled.example import Example
-from khenche.results import Result
+from khenche.schema import Result
 from khenche.scoring.aspects import aspects_only
 from khenche.scoring.polarity import RANKED
 from khenche.scoring.resampling import Array, Statistic

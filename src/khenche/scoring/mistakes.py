@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from khenche.labelled.example import Example
 from khenche.labelled.labels import format_opinions
-from khenche.results import Result
+from khenche.schema import Result
 from khenche.scoring.evaluation import shared_tasks
 from khenche.scoring.headlines import Task, is_spam, pairs_of
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from khenche.results import POLARITIES, Polarity
+from khenche.schema import POLARITIES, Polarity
 from khenche.scoring.measures import Measures, percent, require_same_length
 
 RANKED: tuple[Polarity, ...] = ("positive", "negative")

@@ -15,7 +15,7 @@ from khenche.labelled.lists import parse_number
 from khenche.labelled.reading import LabelledFile, read_file
 from khenche.labelled.rows import Review
 from khenche.labelled.splitting import fingerprint
-from khenche.results import Opinion, Result
+from khenche.schema import Opinion, Result
 from khenche.text import is_blank, strip_accents
 
 _ESTIMATES = {"confidence": (0, 1), "predicted_rating": (1, 5), "spam_probability": (0, 1)}

@@ -11,9 +11,9 @@ from pydantic import ValidationError
 
 from khenche import __version__
 from khenche.analyzer import Analyzer
-from khenche.domains import AUTO
+from khenche.domains import aspect_name
 from khenche.errors import KhencheError
-from khenche.report.names import LANGUAGES, aspect_name
+from khenche.schema import AUTO, LANGUAGES
 from khenche.service import schemas
 from khenche.service.backlog import Backlog
 from khenche.service.batcher import Batcher

@@ -15,8 +15,8 @@ from pathlib import Path
 import fastexcel
 
 from khenche.analyzer import Analyzer
-from khenche.batch import Advance, Plan, analyze_file
 from khenche.errors import KhencheError
+from khenche.pipeline import Advance, Plan, analyze_file
 from khenche.report import check_options, write_report
 from khenche.service.guards import describe_fault
 from khenche.service.schemas import FileOptions, FileRefusal, FileReport

@@ -5,12 +5,10 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, FailFast, Field
 
 from khenche.analyzer import MAX_CHARACTERS
-from khenche.domains import AUTO
-from khenche.results import Polarity
+from khenche.schema import AUTO, Result
 
 MAX_TEXTS = 10_000
 
-Probability = Annotated[float, Field(ge=0, le=1)]
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 Name = Annotated[str, Field(max_length=200)]
 
@@ -28,27 +26,9 @@ class Reviews(_Schema):
     """One of those that /domains lists. `auto` detects each text's own."""
 
 
-class Opinion(_Schema):
-    aspect: str
-    polarity: Polarity
-    confidence: Probability | None
-    start: int | None
-    """Where the evidence starts in the text, in Unicode code points."""
-    end: int | None
-    evidence: str | None
-
-
-class Result(_Schema):
-    polarity: Polarity | None
-    confidence: Probability | None
-    """The probability that the polarity is right."""
-    domain: str
-    opinions: list[Opinion]
-    predicted_rating: Annotated[float, Field(ge=1, le=5)] | None
-    spam_probability: Probability | None
-
-
 class Results(_Schema):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
     results: list[Result]
     """One for each text, in order."""
 

@@ -11,7 +11,7 @@ JOINED = "text"
 # Names the review column, in an output whose reader could not otherwise tell it.
 POINTER = "review_column"
 EVIDENCE = "evidence"
-_PLAIN_FIELDS = [name for name in RESULT_SCHEMA if name != "opinions"]
+_PLAIN_FIELDS = [name for name, kind in RESULT_SCHEMA.items() if not kind.is_nested()]
 
 
 def our_names(ours: Sequence[str], theirs: Collection[str]) -> dict[str, str]:

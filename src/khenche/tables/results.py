@@ -8,7 +8,7 @@ import polars as pl
 from khenche.columns import OPINION_SCHEMA, RESULT_SCHEMA
 from khenche.domains import DOMAINS
 from khenche.errors import KhencheError
-from khenche.results import POLARITIES
+from khenche.schema import POLARITIES
 from khenche.tables.layout import EVIDENCE, POINTER, each_opinion, find_name, unprefixed
 from khenche.tables.reading import read_table
 from khenche.tables.review_column import review_scores

@@ -6,8 +6,8 @@ from typing import Any, BinaryIO
 
 import polars as pl
 
-from khenche.report.names import aspect_name
-from khenche.results import POLARITIES
+from khenche.domains import aspect_name
+from khenche.schema import POLARITIES
 from khenche.tables.layout import EVIDENCE, find_name
 from khenche.tables.tally import Tally
 from khenche.tables.workbook import HEADER, new_workbook, text_writer, write_rows

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from khenche.results import Polarity
+from khenche.schema import Polarity
 from khenche.tables.layout import each_opinion
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
-from khenche.results import Opinion, Result
+from khenche.schema import Opinion, Result
 from khenche.text import words
 from khenche.training.task import Task
 

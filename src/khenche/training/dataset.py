@@ -11,7 +11,7 @@ from torch import Tensor
 
 from khenche.labelled.example import Example
 from khenche.model.vocabulary import PADDING, Integers, Vocabulary
-from khenche.results import POLARITIES, Polarity
+from khenche.schema import POLARITIES, Polarity
 from khenche.training.heads import Labels, Layout
 
 UNMARKED = -1

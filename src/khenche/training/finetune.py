@@ -15,7 +15,7 @@ from khenche.labelled.example import Example
 from khenche.model.decoding import Calibration, choose_opinions
 from khenche.model.manifest import BUNDLED, check_replaceable
 from khenche.model.vocabulary import Vocabulary
-from khenche.results import Result
+from khenche.schema import Result
 from khenche.text import words
 from khenche.training.calibration import calibrate
 from khenche.training.dataset import UNMARKED, Dataset, encode_examples

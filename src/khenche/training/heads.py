@@ -11,8 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from khenche.domains import Schemas
-from khenche.results import POLARITIES
+from khenche.schema import POLARITIES, Schemas
 
 # Weights that only one aspect or habit uses learn more slowly than those that all share.
 _OWN_SHARE = 0.3

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from khenche.domains import AUTO, domain_for
+from khenche.domains import domain_for
 from khenche.errors import KhencheError
 from khenche.labelled.example import Example
 from khenche.labelled.splitting import fingerprint, split_examples
+from khenche.schema import AUTO
 from khenche.text import is_blank
 
 FEWEST_REVIEWS = 30

@@ -12,9 +12,9 @@ import polars as pl
 
 from khenche.analyzer import MAX_CHARACTERS, Analyzer
 from khenche.columns import result_columns
-from khenche.domains import AUTO
 from khenche.errors import KhencheError
 from khenche.files import refuse_overwriting, replacing
+from khenche.schema import AUTO
 from khenche.tables import outputs
 from khenche.tables.outputs import Analysed
 from khenche.tables.reading import open_table
