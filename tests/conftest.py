@@ -55,3 +55,33 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=installed)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    """The installed Firefox, through Mozilla's own client: Playwright drives only its own build."""
+    from marionette_driver import Wait
+    from marionette_driver.marionette import Marionette
+
+    class Firefox(Marionette):
+        def find(self, selector, text=""):
+            """The first visible match that has this text, as soon as there is one."""
+            script = """const [selector, text] = arguments;
+                return [...document.querySelectorAll(selector)].find(
+                    (one) => one.checkVisibility() && one.textContent.includes(text));"""
+            return Wait(self, timeout=120).until(
+                lambda _: self.execute_script(script, [selector, text]),
+                message=f"no {selector} with {text!r}",
+            )
+
+    if not (installed := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("install Firefox")
+    folder = str(tmp_path_factory.mktemp("firefox"))
+    driver = Firefox(
+        bin=installed, app="fxdesktop", port=0, headless=True, workspace=folder, gecko_log=folder
+    )
+    try:
+        driver.start_session({"unhandledPromptBehavior": "accept"})
+        yield driver
+    finally:
+        driver.cleanup()
