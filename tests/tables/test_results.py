@@ -179,3 +179,17 @@ def test_the_workbook_is_ready_to_use(run, rows, save):
 def test_a_file_that_holds_no_results(rows, save):
     with pytest.raises(KhencheError, match="khenche analyze"):
         read_results(save(rows))
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_the_first_release_s_results_open_with_remarks(released, suffix):
+    found = read_results(released / f"results.{suffix}")
+    assert (found.frame.columns, found.text_column) == (
+        ["date", "hotel", "stars", "review"],
+        "review",
+    )
+    assert_frame_equal(found.results, read_results(released / "results.parquet").results)
+    assert [(one["kind"], one["evidence"]) for one in found.results["remarks"][1]][1:] == [
+        ("complaint", "Phòng hơi nhỏ"),
+        ("praise", "sạch sẽ"),
+    ]

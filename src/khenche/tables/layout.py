@@ -12,6 +12,7 @@ JOINED = "text"
 POINTER = "review_column"
 EVIDENCE = "evidence"
 _PLAIN_FIELDS = [name for name, kind in RESULT_SCHEMA.items() if not kind.is_nested()]
+NESTED_FIELDS = [name for name in RESULT_SCHEMA if name not in _PLAIN_FIELDS]
 
 
 def our_names(ours: Sequence[str], theirs: Collection[str]) -> dict[str, str]:
@@ -34,7 +35,7 @@ def unprefixed(name: str) -> str:
 
 
 def spreadsheet_columns(results: pl.DataFrame, aspects: Sequence[str]) -> pl.DataFrame:
-    """The plain fields, the evidence to read, a column for each aspect, and the opinions as JSON.
+    """The plain fields, the evidence to read, a column for each aspect, and the lists as JSON.
 
     An aspect's column is one of those between `evidence` and `opinions`.
     """
@@ -48,9 +49,9 @@ def spreadsheet_columns(results: pl.DataFrame, aspects: Sequence[str]) -> pl.Dat
         cells[aspect] = blank.clone().scatter(found["row"], found["polarity"])
     columns = {name: results[name] for name in _PLAIN_FIELDS} | {EVIDENCE: evidence}
     # Aspects stay apart from our other columns even in a model that calls one `polarity`.
-    names = free_names(cells, [*columns, "opinions"])
+    names = free_names(cells, [*columns, *NESTED_FIELDS])
     columns |= {names[aspect]: column for aspect, column in cells.items()}
-    return pl.DataFrame(columns | {"opinions": as_json(results["opinions"])})
+    return pl.DataFrame(columns | {name: as_json(results[name]) for name in NESTED_FIELDS})
 
 
 def each_opinion(results: pl.DataFrame) -> pl.DataFrame:

@@ -8,11 +8,12 @@ import polars as pl
 from khenche.columns import OPINION_SCHEMA, RESULT_SCHEMA
 from khenche.domains import DOMAINS
 from khenche.errors import KhencheError
-from khenche.schema import POLARITIES
+from khenche.schema import POLARITIES, Opinion, passages_as_remarks
 from khenche.tables.layout import EVIDENCE, POINTER, each_opinion, find_name, unprefixed
 from khenche.tables.reading import read_table
 from khenche.tables.review_column import review_scores
 from khenche.tables.table import is_empty
+from khenche.tables.writing import flat
 
 _OPINIONS = RESULT_SCHEMA["opinions"]
 
@@ -35,6 +36,12 @@ def read_results(path: Path) -> Results:
             f"{path} has no {missing[0]!r} column, so it does not hold results. "
             "Make them with `khenche analyze FILE -o RESULTS`."
         )
+    # The first release wrote no remarks, so a column of that name may be the user's.
+    if (
+        "remarks" in names
+        and not flat(table[names["remarks"]]).cast(pl.String).str.contains(r"^\[").all()
+    ):
+        del names["remarks"]
     absent = pl.repeat(None, table.height, dtype=pl.String, eager=True)
     results = pl.DataFrame(
         {
@@ -62,6 +69,12 @@ def read_results(path: Path) -> Results:
     if aspects:
         cells = {aspect: _polarities(table[name], path) for aspect, name in aspects.items()}
         results = results.with_columns(_corrected(results, cells, frame[text_column]))
+    if "remarks" not in names:
+        listed = results["opinions"].to_list()
+        remarks = [
+            [r.to_dict() for r in passages_as_remarks(Opinion(**o) for o in row)] for row in listed
+        ]
+        results = results.with_columns(pl.Series("remarks", remarks, RESULT_SCHEMA["remarks"]))
     return Results(frame, text_column, results)
 
 
@@ -73,19 +86,20 @@ def with_empty_as_null(frame: pl.DataFrame) -> pl.DataFrame:
 def _field(field: str, column: pl.Series, path: Path) -> pl.Series:
     if field == "polarity":
         return _polarities(column, path)
+    kind = RESULT_SCHEMA[field]
     try:
         if column.dtype == pl.String:
             column = column.replace("", None)
-            if field == "opinions":
-                column = column.str.json_decode(_OPINIONS)
-            elif field != "domain":  # Excel saves decimal commas where the language has them.
+            if kind.is_nested():
+                column = column.str.json_decode(kind)
+            elif kind.is_float():  # Excel saves decimal commas where the language has them.
                 column = column.str.replace(",", ".", literal=True)
-        column = column.cast(RESULT_SCHEMA[field])
+        column = column.cast(kind)
     except pl.exceptions.PolarsError:
         raise KhencheError(
             f"{path}: the column {column.name!r} is not as khenche wrote it. Run `analyze` again."
         ) from None
-    return column.fill_null(pl.lit([], _OPINIONS)) if field == "opinions" else column
+    return column.fill_null(pl.lit([], kind)) if kind.is_nested() else column
 
 
 def _tidied(column: pl.Series) -> pl.Series:

@@ -8,7 +8,7 @@ import polars as pl
 
 from khenche.domains import aspect_name
 from khenche.schema import POLARITIES
-from khenche.tables.layout import EVIDENCE, find_name
+from khenche.tables.layout import EVIDENCE, NESTED_FIELDS, find_name
 from khenche.tables.tally import Tally
 from khenche.tables.workbook import HEADER, new_workbook, text_writer, write_rows
 
@@ -51,7 +51,8 @@ def _mark_verdicts(workbook: Any, sheet: Any, columns: Sequence[str], rows: int)
 
     polarity, evidence, opinions = place("polarity"), place(EVIDENCE), place("opinions")
     sheet.set_column(evidence, evidence, 60)
-    sheet.set_column(opinions, opinions, None, None, {"hidden": True})
+    for hidden in map(place, NESTED_FIELDS):
+        sheet.set_column(hidden, hidden, None, None, {"hidden": True})
     colours = {name: workbook.add_format(colour) for name, colour in _COLOURS.items()}
     for first, last in ((polarity, polarity), (evidence + 1, opinions - 1)):
         if first > last:
