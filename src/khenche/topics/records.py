@@ -4,16 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from khenche.schema import Kind, Remark, Result
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from khenche.schema import Kind, Result
 
 TopicList = dict[str, tuple[str, ...]]  # each name's phrases
-
-
-class Mention(NamedTuple):
-    """One remark of one review."""
-
-    row: int
-    remark: Remark
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,38 +20,51 @@ class Topic:
     name: str
     kind: Kind
     rows: tuple[int, ...] = field(repr=False)
-    mentions: tuple[Mention, ...] = field(repr=False)
-    """The most typical come first."""
     said: tuple[str, ...]
-    """What is most often said of it."""
+    """What is most often said of it, beyond its name."""
+    quotes: tuple[str, ...]
     phrases: tuple[str, ...] = field(repr=False)
     """The wordings that would find it again."""
-    named: bool = field(default=False, repr=False)
+    named: bool = field(repr=False)
+    remarks: NDArray[np.uint32] = field(repr=False, compare=False)
+    """Places in the frame of remarks, the most typical first."""
 
     @property
     def count(self) -> int:
         """How many reviews raise it."""
         return len(self.rows)
 
-    @property
-    def quotes(self) -> tuple[str, ...]:
-        return tuple(mention.remark.evidence for mention in self.mentions[:3])
+
+class Passage(NamedTuple):
+    row: int
+    start: int
+    end: int
 
 
 @dataclass(frozen=True, slots=True)
 class Alert:
-    """The reports of one kind of grave incident, one for each review."""
+    """The reports of one kind of grave incident."""
 
     name: str
-    rows: tuple[int, ...]
-    mentions: tuple[Mention, ...] = field(repr=False)
-    """The surest come first."""
-    label_en: str = field(repr=False)
+    label_en: str
+    passages: tuple[Passage, ...]
+    """One for each review, in the rows' order."""
+
+    @property
+    def rows(self) -> tuple[int, ...]:
+        return tuple(passage.row for passage in self.passages)
 
 
-def mentions_of(results: Iterable[Result]) -> list[Mention]:
-    return [Mention(row, remark) for row, result in enumerate(results) for remark in result.remarks]
-
-
-def rows_of(mentions: Iterable[Mention]) -> tuple[int, ...]:
-    return tuple(sorted({mention.row for mention in mentions}))
+def remark_frame(results: Iterable[Result]) -> pl.DataFrame:
+    """A row for each remark, with the columns that topics and alerts read."""
+    schema = pl.Schema(
+        {"row": pl.UInt32(), "start": pl.UInt32(), "end": pl.UInt32()}
+        | dict.fromkeys(("kind", "evidence", "target"), pl.String())
+        | {"aspects": pl.List(pl.String)}
+    )
+    rows = [
+        (row, one.start, one.end, one.kind, one.evidence, one.target, list(one.aspects))
+        for row, result in enumerate(results)
+        for one in result.remarks
+    ]
+    return pl.DataFrame(rows, schema, orient="row")
