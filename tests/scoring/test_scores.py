@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, f1_score
 
-from khenche import KhencheError, Opinion, Result
+from khenche import KhencheError, Opinion, Remark, Result
 from khenche.domains import DOMAINS
 from khenche.labelled.example import Example, Passage
 from khenche.schema import POLARITIES
@@ -65,7 +65,60 @@ def test_the_resampled_figures_are_the_scorers(answers):
     examples = [Example("ổn", opinions=gold) for gold, _ in answers]
     results = [answer(opinions=[Opinion(*pair) for pair in given]) for _, given in answers]
     expected = {"phase_a_f1": scores.phase_a.f1, "phase_b_f1": scores.phase_b.f1}
+    for side in POLARITIES:
+        own = [[[pair for pair in pairs if pair[1] == side] for pairs in one] for one in answers]
+        if any(map(any, own)):
+            expected[f"phase_b_{side}_f1"] = score_aspects(*zip(*own, strict=True)).phase_b.f1
     assert figures(examples, results) == expected
+
+
+TEXT = "phòng sạch lắm luôn, máy lạnh kêu to quá, mong thêm thang máy, wifi yếu lắm nha"
+
+
+def span(words):
+    return TEXT.index(words), TEXT.index(words) + len(words)
+
+
+def marked(**sides):
+    passages = [Passage(*span(words), "A", side) for side in sides for words in sides[side]]
+    return Example(TEXT, None, tuple({one[2:] for one in passages}), tuple(passages))
+
+
+def remark(kind, words, target=None):
+    return Remark(kind, (), 1, *span(words), words, target, *(span(target) if target else ()))
+
+
+REMARKS = (
+    remark("praise", "phòng sạch lắm luôn", "phòng"),
+    remark("complaint", "máy lạnh kêu to quá, mong", "máy lạnh kêu to quá, mong"),
+    remark("request", "thêm thang máy", "thang"),
+)
+
+
+def test_remarks_against_marked_targets():
+    example = marked(positive=["phòng"], negative=["máy lạnh", "thang máy", "wifi"])
+    assert figures([example], [answer(remarks=REMARKS)], aspects=False) == {
+        "complains_f1": 100,
+        "negative_targets_blamed": 200 / 3,
+        "positive_targets_blamed": 0,
+        "targets_named": 50,
+    }
+
+
+def test_complaints_against_marked_passages():
+    examples = [marked(negative=["máy lạnh kêu to quá", "wifi yếu lắm nha"]), marked()]
+    results = [answer(remarks=REMARKS)] * 2
+    assert figures(examples, results, aspects=False) == {
+        "complains_f1": 200 / 3,
+        "complaint_character_f1": 200 * 19 / (19 + 16 + 2 * 25),
+    }
+    assert "targets_named" in figures(examples, results, marks="targets")
+
+
+def test_an_opinion_on_none_of_a_domain_s_aspects_is_only_a_complaint():
+    example = Example(TEXT, opinions=(("SMELL", "positive"), ("OTHERS", "negative")))
+    scores = figures([example], [answer(opinions=[Opinion("SMELL", "positive")], remarks=REMARKS)])
+    assert (scores["phase_b_f1"], scores["complains_f1"]) == (100, 100)
 
 
 def test_rating_and_spam_count_the_reviews_that_have_them():

@@ -5,16 +5,16 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 import typer
 
 from khenche.cli.terminal import note, progress
 from khenche.errors import KhencheError
 from khenche.files import refuse_overwriting
+from khenche.labelled.example import Example
 
 if TYPE_CHECKING:
-    from khenche.labelled.example import Example
     from khenche.labelled.reading import LabelledFile
     from khenche.schema import Result
     from khenche.scoring.evaluation import Scores
@@ -52,6 +52,10 @@ def evaluate(
         list[str] | None,
         typer.Option(metavar="NAME", help="Let predictions name an aspect that GOLD lacks."),
     ] = None,
+    marks: Annotated[
+        Literal["targets", "passages"] | None,
+        typer.Option(help="What GOLD's offsets mark. By default their length tells it."),
+    ] = None,
     resamples: Annotated[
         int, typer.Option(min=1, max=100_000, help="Samples for intervals and tests.")
     ] = 1000,
@@ -82,6 +86,7 @@ def evaluate(
             examples,
             system.results,
             aspects=system.has_aspects,
+            marks=marks,
             resamples=resamples,
             seed=seed,
             settings=system.settings | accents,
@@ -122,6 +127,7 @@ def _run_model(
     folder: Path | None, examples: Sequence[Example], domain: str | None, notes: list[str]
 ) -> dict[str, _System]:
     from khenche.analyzer import Analyzer
+    from khenche.labelled.labels import NO_ASPECT
     from khenche.schema import AUTO
     from khenche.scoring.gold import aspects_of, choose_domain
 
@@ -133,10 +139,10 @@ def _run_model(
     has_aspects = bool(known & aspects if aspects else known)
     if aspects and not has_aspects:
         fault = f"The model has none of the gold file's aspects{f' in {used!r}' if used else ''}"
-        if all((one.polarity, one.rating, one.spam) == (None, None, None) for one in examples):
+        if all(one == Example(one.text, opinions=one.opinions) for one in examples):
             raise KhencheError(f"{fault}. Check --model and --domain, or use `khenche train`.")
         notes.append(f"{fault}, so they are not scored.")
-    elif unknown := sorted(aspects - known):
+    elif unknown := sorted(aspects - known - {NO_ASPECT}):
         notes.append(f"The model lacks {', '.join(unknown)}. Those opinions count as missed.")
     note(f"Scoring the model {analyzer.manifest.name}, domain {used or AUTO}.")
     results: list[Result] = []

@@ -5,11 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from khenche.domains import DOMAINS
 from khenche.errors import KhencheError
 from khenche.labelled.labels import (
     KNOWN_ASPECTS,
-    NO_ASPECT,
     POLARITY_NAMES,
     is_nothing,
     parse_aspect,
@@ -187,10 +185,8 @@ def _aspect_columns(columns: Sequence[_Column], *, alone: bool) -> list[_Column]
         return among and column.filled < 0.5 and max(map(len, column.values)) < 15
 
     found = [one for index, one in enumerate(columns) if index in sure or belongs(index, one)]
-    beauty = set(DOMAINS["beauty"])
-    if len(beauty & {parse_aspect(column.name) for column in columns}) > len(beauty) / 2:
-        return [column for column in found if parse_aspect(column.name) != NO_ASPECT]
-    return found
+    # The public lipstick set marks a review that has no aspect as neutral under `others`.
+    return [one for one in found if (one.name, one.spellings) != ("others", {"neutral"})]
 
 
 def _is_aspect(column: _Column) -> bool:

@@ -2,17 +2,21 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 from khenche import __version__
+from khenche.domains import fitting_domains
 from khenche.errors import KhencheError
 from khenche.labelled.example import Example
+from khenche.labelled.labels import NO_ASPECT
 from khenche.schema import Result
 from khenche.scoring.aspects import AspectScores, score_aspects
+from khenche.scoring.gold import aspects_of
 from khenche.scoring.headlines import HEADLINES, RANKINGS, Task, is_spam, pairs_of
 from khenche.scoring.measures import require_same_length
 from khenche.scoring.polarity import PolarityScores, score_polarity
+from khenche.scoring.remarks import Marks, kind_of_marks
 from khenche.scoring.resampling import Statistic, holm, paired_p_value
 from khenche.text import is_blank
 
@@ -78,6 +82,7 @@ def evaluate(
     results: Sequence[Result],
     *,
     aspects: bool = True,
+    marks: Marks | None = None,
     resamples: int = RESAMPLES,
     seed: int = 0,
     settings: Mapping[str, str] | None = None,
@@ -85,11 +90,12 @@ def evaluate(
     """Score a result for each example. Each figure counts the reviews that have its label.
 
     Pass `aspects=False` for a system that does not look for them, which its results cannot show.
+    `marks` says what the examples' passages are, which their length tells otherwise.
     `settings` are added to the signature.
     """
     if resamples < 1 or seed < 0:
         raise KhencheError("resamples must be 1 or more, and the seed 0 or more.")
-    tasks = shared_tasks(examples, results, aspects=aspects)
+    tasks = shared_tasks(examples, results, aspects=aspects, marks=marks)
     figures = {
         name: Figure(statistic.value(), *statistic.interval(resamples, seed), statistic)
         for name, statistic in _statistics(tasks)
@@ -126,32 +132,63 @@ Reviews = dict[int, tuple[Example, Result]]
 
 
 def shared_tasks(
-    examples: Sequence[Example], results: Sequence[Result], *, aspects: bool = True
+    examples: Sequence[Example],
+    results: Sequence[Result],
+    *,
+    aspects: bool = True,
+    marks: Marks | None = None,
 ) -> dict[Task, Reviews]:
     """For each kind of label that both sides give, the reviews that have it, by position."""
     require_same_length(examples, results)
+    written = {
+        position: (example, result)
+        for position, (example, result) in enumerate(zip(examples, results, strict=True))
+        if not is_blank(example.text)
+    }
+
+    def having(*labels: str) -> Reviews:
+        return {
+            position: (example, result)
+            for position, (example, result) in written.items()
+            if any(getattr(example, label) is not None for label in labels)
+        }
+
     answered: dict[Task, bool] = {
         "polarity": any(result.polarity for result in results),
         "opinions": aspects,
         "spam": any(is_spam(result) is not None for result in results),
         "rating": any(result.predicted_rating is not None for result in results),
     }
-    written = {
-        position: (example, result)
-        for position, (example, result) in enumerate(zip(examples, results, strict=True))
-        if not is_blank(example.text)
-    }
-    labelled = {
-        task: {place: pair for place, pair in written.items() if getattr(pair[0], task) is not None}
-        for task in answered
-    }
+    labelled = {task: having(task) for task in answered}
     tasks = {task: reviews for task, reviews in labelled.items() if reviews and answered[task]}
+    if "opinions" in tasks:
+        tasks["opinions"] = _without_others(tasks["opinions"])
+    if any(result.remarks for result in results):
+        if judged := having("opinions", "polarity"):
+            tasks["complaints"] = judged
+        if marked := kind_of_marks(examples):
+            tasks[marks or marked] = having("opinions")
     if not tasks:
         raise KhencheError(
             f"Nothing can be scored: the gold labels give {_kinds(labelled)}, "
             f"and the predictions give {_kinds(answered)}."
         )
     return tasks
+
+
+def _without_others(reviews: Reviews) -> Reviews:
+    """Beside a built-in domain's aspects, `OTHERS` is an opinion on none of them."""
+    gold = aspects_of(example for example, _ in reviews.values())
+    predicted = {one.aspect for _, result in reviews.values() for one in result.opinions}
+    if NO_ASPECT not in gold - predicted or not fitting_domains(gold - {NO_ASPECT}):
+        return reviews
+    return {
+        position: (
+            replace(one, opinions=tuple(p for p in one.opinions or () if p[0] != NO_ASPECT)),
+            result,
+        )
+        for position, (one, result) in reviews.items()
+    }
 
 
 def _statistics(tasks: Mapping[Task, Reviews]) -> Iterator[tuple[str, Statistic]]:

@@ -1,28 +1,30 @@
 """The headline figures, each defined by what it counts in one review."""
 
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from khenche.labelled.example import Example
-from khenche.schema import Result
+from khenche.schema import POLARITIES, SPAM_THRESHOLD, Polarity, Result
+from khenche.scoring import remarks
 from khenche.scoring.aspects import aspects_only
+from khenche.scoring.measures import matches
 from khenche.scoring.polarity import RANKED
 from khenche.scoring.resampling import Array, Statistic
 
-Task = Literal["opinions", "polarity", "spam", "rating"]
+Task = Literal["opinions", "polarity", "spam", "rating", "complaints", "targets", "passages"]
 
 CALIBRATION_BINS = 10
-SPAM_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
 class Headline:
     title: str
     task: Task
-    """The label of an `Example` that it needs."""
+    """The kind of label that it needs."""
     count: Callable[[Example, Result], Sequence[float]]
     formula: Callable[..., Array]
     is_error: bool = False
@@ -50,17 +52,17 @@ def _mean(total: Array, count: Array) -> Array:
 
 
 def _mean_f1(*sums: Array) -> Array:
-    """The mean F1 of the classes, from the `_matches` of one class after another."""
+    """The mean F1 of the classes, from the `matches` of one class after another."""
     right, listed = np.array(sums[::2]), np.array(sums[1::2])
     return np.asarray((200 * right / np.maximum(listed, 1)).mean(axis=0))
 
 
-def _matches(gold: Set[object], predicted: Set[object]) -> tuple[int, int]:
-    return len(gold & predicted), len(gold) + len(predicted)
+def _f1(right: Array, listed: Array) -> Array:
+    return _mean(200 * right, listed)
 
 
 def _class_matches(gold: object, predicted: object, classes: Iterable[object]) -> list[int]:
-    return [count for name in classes for count in _matches({gold} & {name}, {predicted} & {name})]
+    return [count for name in classes for count in matches({gold} & {name}, {predicted} & {name})]
 
 
 def _accuracy(example: Example, result: Result) -> Sequence[float]:
@@ -72,11 +74,16 @@ def _average_f1(example: Example, result: Result) -> Sequence[float]:
 
 
 def _phase_a(example: Example, result: Result) -> Sequence[float]:
-    return _matches(aspects_only(example.opinions or ()), aspects_only(pairs_of(result)))
+    return matches(aspects_only(example.opinions or ()), aspects_only(pairs_of(result)))
 
 
 def _phase_b(example: Example, result: Result) -> Sequence[float]:
-    return _matches(set(example.opinions or ()), pairs_of(result))
+    return matches(set(example.opinions or ()), pairs_of(result))
+
+
+def _phase_b_of(side: Polarity, example: Example, result: Result) -> Sequence[float]:
+    gold, predicted = example.opinions or (), pairs_of(result)
+    return matches(*({pair for pair in pairs if pair[1] == side} for pairs in (gold, predicted)))
 
 
 def _spam(example: Example, result: Result) -> Sequence[float]:
@@ -100,8 +107,8 @@ def _evidence(example: Example, result: Result) -> Sequence[float]:
         if pair in marked and opinion.start is not None and opinion.end is not None:
             characters = range(len(example.text))[opinion.start : opinion.end]
             pointed.setdefault(pair, set()).update(characters)
-    matches = [_matches(marked[pair], characters) for pair, characters in pointed.items()]
-    return sum(200 * right / max(listed, 1) for right, listed in matches), len(matches)
+    counts = [matches(marked[pair], characters) for pair, characters in pointed.items()]
+    return sum(200 * right / max(listed, 1) for right, listed in counts), len(counts)
 
 
 def _polarity_calibration(example: Example, result: Result) -> Sequence[float]:
@@ -133,7 +140,27 @@ HEADLINES = {
     "average_f1": Headline("Polarity average F1", "polarity", _average_f1, _mean_f1),
     "phase_a_f1": Headline("Phase A F1", "opinions", _phase_a, _mean_f1),
     "phase_b_f1": Headline("Phase B F1", "opinions", _phase_b, _mean_f1),
+    **{
+        f"phase_b_{side}_f1": Headline(
+            f"Phase B F1, {side}", "opinions", partial(_phase_b_of, side), _f1
+        )
+        for side in POLARITIES
+    },
     "evidence_f1": Headline("Evidence character F1", "opinions", _evidence, _mean),
+    "complains_f1": Headline('"This review complains" F1', "complaints", remarks.complains, _f1),
+    "complaint_character_f1": Headline(
+        "Complaint character F1", "passages", remarks.complaint_characters, _f1
+    ),
+    **{
+        f"{side}_targets_blamed": Headline(
+            f"{side.title()} targets in a complaint or request",
+            "targets",
+            partial(remarks.targets_blamed, side),
+            _mean,
+        )
+        for side in reversed(RANKED)
+    },
+    "targets_named": Headline("Targets named", "targets", remarks.targets_named, _mean),
     "spam_macro_f1": Headline("Spam macro F1", "spam", _spam, _mean_f1),
     "rating_mae": Headline("Rating mean absolute error", "rating", _rating, _mean, True),
     "polarity_ece": Headline(

@@ -1,6 +1,6 @@
 """Precision, recall and F1, as percentages. A share of nothing is 0."""
 
-from collections.abc import Sized
+from collections.abc import Set, Sized
 from dataclasses import dataclass
 from typing import Self
 
@@ -20,6 +20,11 @@ class Measures:
     def of(cls, *, gold: int, predicted: int, right: int) -> Self:
         f1 = percent(2 * right, gold + predicted)
         return cls(percent(right, predicted), percent(right, gold), f1, gold, predicted, right)
+
+
+def matches(gold: Set[object], predicted: Set[object]) -> tuple[int, int]:
+    """The two counts that an F1 is made of."""
+    return len(gold & predicted), len(gold) + len(predicted)
 
 
 def percent(part: float, whole: float) -> float:

@@ -8,10 +8,14 @@ from khenche.labelled.labels import format_opinions
 from khenche.schema import Result
 from khenche.scoring.evaluation import shared_tasks
 from khenche.scoring.headlines import Task, is_spam, pairs_of
+from khenche.scoring.remarks import is_blamed, words_of
 
 
 class Mistake(NamedTuple):
-    """For opinions, `gold` holds only the missed pairs, and `predicted` only the wrong ones."""
+    """For opinions, `gold` holds only the missed pairs, and `predicted` only the wrong ones.
+
+    For marks, they hold the negative ones that are not blamed, and the positive ones that are.
+    """
 
     record: int
     task: Task
@@ -42,6 +46,18 @@ def _difference(task: Task, example: Example, result: Result) -> tuple[str, str]
             expected, given = set[tuple[str, str]](example.opinions or ()), pairs_of(result)
             gold = format_opinions(sorted(expected - given))
             predicted = format_opinions(sorted(given - expected))
+        case "targets" | "passages":
+            wrong = [
+                mark
+                for mark in example.passages
+                if is_blamed(mark, result) != (mark.polarity == "negative")
+            ]
+            gold, predicted = (
+                " | ".join(words_of(mark, example) for mark in wrong if mark.polarity == side)
+                for side in ("negative", "positive")
+            )
+        case "complaints":
+            return None
         case "spam":
             names = {True: "spam", False: "not spam", None: ""}
             gold, predicted = names[example.spam], names[is_spam(result)]
