@@ -6,10 +6,19 @@ import re
 import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+import threading
+from contextlib import ExitStack, chdir, closing
 
 import httpx
 import pytest
+import uvicorn
+from typer.testing import CliRunner
+
+from khenche.annotate.app import create_app
+from khenche.annotate.database import open_project
+from khenche.cli.annotate import annotate
+from khenche.errors import KhencheError
+from khenche.web import hosting
 
 # Invented reviews of a bank, put together from phrases whose labels are known.
 PHRASES = {
@@ -55,48 +64,59 @@ class Person:
             trust_env=False,
         )
 
-    def desk(self):
-        return self.http.get("desk").raise_for_status().json()
+    def look(self, task=None):
+        path = f"tasks/{task['review'] if task else 'next'}"
+        return self.http.get(path).raise_for_status().json()
 
-    def save(self, review, polarity, aspects=None):
+    def save(self, task, polarity, aspects=None):
+        """Save from a page that shows `task`."""
         label = {"polarity": polarity, "aspects": aspects or {}}
-        return self.http.put(f"labels/{review['id']}", json=label)
+        body = {"label": label, "based_on": task["version"], "suggestion": task["suggestion"]}
+        return self.http.put(f"tasks/{task['review']}", json=body)
 
-    def undo(self, review):
-        return self.http.delete(f"labels/{review['id']}")
+    def correct(self, task, polarity, aspects=None):
+        return self.save(self.look(task)["task"], polarity, aspects)
 
     def work(self, judge, limit=None):
-        """Label what is waiting, and give the reviews as they were shown."""
-        seen, review = [], self.desk()["review"]
-        while review and len(seen) != limit:
-            seen.append(review)
-            label = judge(review["text"]) if callable(judge) else judge
+        """Label what is waiting, and give the tasks as they were shown."""
+        seen, task = [], self.look()["task"]
+        while task and len(seen) != limit:
+            seen.append(task)
+            label = judge(task["text"]) if callable(judge) else judge
             label = {"polarity": label} if isinstance(label, str) else label
-            review = self.save(review, **label).raise_for_status().json()["review"]
+            task = self.save(task, **label).raise_for_status().json()["task"]
         return seen
 
 
 class Team:
-    """A project, run through the real command and the real server."""
+    """A project, run through the real commands and server. For speed they share this process."""
 
-    def __init__(self, khenche, folder, stack):
-        self._khenche, self._stack = khenche, stack
+    def __init__(self, folder, stack):
+        self._stack = stack
         self.folder, self.path = folder, folder / "bank.db"
 
     def create(self, texts, *options):
         with (self.folder / "raw.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows([("Mã", "Nội dung"), *enumerate(texts)])
-        done = self._khenche(
-            "annotate", "create", self.folder / "raw.csv", "-o", self.path, *options
-        )
-        self.notes = done.stderr
-        return done
+        return self.command("create", "raw.csv", "-o", self.path, *options)
 
     def start(self, texts, *options):
-        assert self.create(texts, *options).returncode == 0, self.notes
+        assert self.create(texts, *options).exit_code == 0
         return self.serve()
 
-    def serve(self, port=0):
+    def serve(self):
+        project = self._stack.enter_context(open_project(self.path))
+        listener = self._stack.enter_context(hosting.listen("127.0.0.1", 0))
+        config = uvicorn.Config(create_app(project, local_only=True), log_config=None, ws="none")
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        self._stack.callback(thread.join)
+        self._stack.callback(setattr, server, "should_exit", True)
+        self.url = hosting.url_of(listener)
+        return self.people()
+
+    def serve_in_a_process(self, port=0):
         command = ["-m", "khenche", "annotate", "serve", self.path, "--port", str(port)]
         self.server = self._stack.enter_context(
             subprocess.Popen(
@@ -118,19 +138,25 @@ class Team:
         self.server.wait()
 
     def people(self, *options):
-        people = [Person(line.split()[-1]) for line in self.run("links", *options).splitlines()]
+        tokens = re.findall("#(.*)", self.run("links", *options))
+        people = [Person(f"{self.url}/#{token}") for token in tokens]
         for person in people:
             self._stack.callback(person.http.close)
         return people
 
     def attempt(self, command, *options):
-        return self._khenche("annotate", command, self.path, *options, cwd=self.folder)
+        return self.command(command, self.path, *options)
 
     def run(self, command, *options):
         done = self.attempt(command, *options)
-        assert done.returncode == 0, done.stderr
-        self.notes = done.stderr
+        assert done.exit_code == 0, (done.exception, done.stderr)
         return done.stdout
+
+    def command(self, *arguments):
+        with chdir(self.folder):
+            done = CliRunner().invoke(annotate, list(map(str, arguments)))
+        self.notes = done.stderr
+        return done
 
     def status(self):
         return json.loads(self.run("status", "--json"))
@@ -141,21 +167,20 @@ class Team:
         return {record["text"]: record for record in map(json.loads, lines)}
 
     def query(self, sql):
-        with closing(sqlite3.connect(self.path)) as db:
+        with closing(sqlite3.connect(self.path)) as db, db:
             return db.execute(sql).fetchall()
 
 
 @pytest.fixture
-def team(khenche, tmp_path):
+def team(tmp_path):
     with ExitStack() as stack:
-        yield Team(khenche, tmp_path, stack)
+        yield Team(tmp_path, stack)
 
 
 @pytest.fixture(scope="session")
 def refused():
     def check(done, words):
-        assert done.returncode == 1
-        assert words in done.stderr
-        assert len(done.stderr.splitlines()) == 1
+        assert isinstance(done.exception, KhencheError)
+        assert words in str(done.exception)
 
     return check

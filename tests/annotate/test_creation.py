@@ -1,4 +1,5 @@
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -37,7 +38,9 @@ def test_aspects_and_guideline_come_from_files_as_people_write_them(team):
     [
         (["--annotators", "An,Bình", "--checker", "an"], "named twice"),
         (["--annotators", "An", "--aspects", "phí,PHÍ"], "listed twice"),
-        (["--annotators", "An", "--aspects", "phí,sentiment"], "would not be read as an aspect"),
+        (["--annotators", "An", "--aspects", "phí,polarity"], "would not be read as an aspect"),
+        (["--annotators", "An", "--aspects", "hotels"], "Did you mean --aspects hotel?"),
+        (["--annotators", "An", "--aspects", "nha hang"], "Did you mean --aspects restaurant?"),
         (["--annotators", "An", "--aspects", "missing.txt"], "does not exist"),
         (["--annotators", "An", "--overlap", "2"], "two annotators"),
         (["--annotators", "An", "--column", "Lời"], "no column 'Lời'"),
@@ -68,3 +71,21 @@ def test_a_missing_foreign_or_newer_file_is_refused_untouched(team, refused):
     team.create(TEXTS, "--annotators", "An")
     team.query("PRAGMA user_version = 2")
     refused(team.attempt("serve", "--port", "0"), "schema version 2")
+
+
+def test_a_project_opens_on_a_network_share(team, monkeypatch):
+    # As on Windows, where the URI names a server, which SQLite refuses.
+    monkeypatch.setattr(Path, "as_uri", lambda path: f"file://office{path}")
+    team.path = team.folder / "100% nhãn #2?.db"
+    (an,) = team.start(TEXTS, "--annotators", "An")
+    an.work("neutral")
+    assert len(team.export()) == 3
+
+
+def test_a_project_takes_the_reading_options_and_shows_the_notes(team):
+    whole = '{"text": "Phí quá cao"}\n'
+    (team.folder / "raw.jsonl").write_text(whole + '{"text": "Ph\n' + whole, "utf-8")
+    options = ("raw.jsonl", "-o", team.path, "--annotators", "An")
+    assert team.command("create", *options).exit_code == 1
+    assert team.command("create", *options, "--skip-bad-rows").exit_code == 0
+    assert "line 2" in team.notes

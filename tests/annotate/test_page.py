@@ -1,10 +1,16 @@
 import json
 
 import pytest
+from marionette_driver.keys import Keys
 from playwright.sync_api import expect
 
 DIGITS = {"useless": "0", "positive": "1", "negative": "2", "neutral": "3", None: "0"}
 LETTERS = {"ỨNG DỤNG": "ung", "PHÍ": "phi", "NHÂN VIÊN": "nv"}
+
+DESKTOP = {"viewport": {"width": 1366, "height": 700}}
+PHONE = {"viewport": {"width": 390, "height": 664}, "is_mobile": True, "has_touch": True}
+BANK = ("--aspects", "Ứng dụng,Phí,Nhân viên")
+FEE = {"polarity": "negative", "aspects": {"PHÍ": "negative"}}
 
 expect.set_options(timeout=30_000)
 
@@ -14,11 +20,12 @@ def visit(browser, team):
     """Open a person's link in a window of their own, and watch for leaks and script errors."""
     contexts, requests, errors, tokens = [], [], [], []
 
-    def open_link(person):
-        contexts.append(browser.new_context(viewport={"width": 1366, "height": 700}))
+    def open_link(person, **device):
+        contexts.append(browser.new_context(**device or DESKTOP))
         page = contexts[-1].new_page()
         page.on("request", lambda one: requests.append((one.url.split("#")[0], one.headers)))
         page.on("pageerror", lambda error: errors.append(error))
+        page.add_init_script("window.elapsed = 0; performance.now = () => elapsed")
         page.goto(person.link)
         tokens.append(person.token)
         expect(page.locator("#workspace:visible, #problem:visible")).to_be_visible()
@@ -43,7 +50,9 @@ def marked(page):
 
 
 def press(page, *keys):
+    """As a person does who takes a second to read before each key."""
     for key in keys:
+        page.evaluate("elapsed += 1000")
         page.keyboard.press(key)
         page.wait_for_selector("body[aria-busy=false]")
 
@@ -100,17 +109,13 @@ def test_three_people_go_from_a_raw_export_to_their_own_model(
     assert {one["aspect"] for one in opinions} == set(LETTERS)
 
 
-def test_one_key_labels_undo_goes_back_and_a_failed_save_says_so(team, visit):
+def test_one_key_labels_and_a_failed_save_says_so(team, visit):
     texts = ["<b>Tốt</b> & <i>rẻ</i>", "Phí cao quá", "Tạm được thôi"]
-    (an,) = team.start(texts, "--annotators", "An")
-    page = visit(an)
+    team.create(texts, "--annotators", "An")
+    page = visit(*team.serve_in_a_process())
     first = page.locator("#text").text_content()
-    press(page, "1", "Numpad2")
+    press(page, "Numpad3")
     expect(page.locator("#saved")).to_have_text("✓ Đã lưu")
-    press(page, "Control+z", "Control+z")
-    expect(page.locator("#text")).to_have_text(first)
-    assert marked(page) == {"": "positive"}
-    press(page, "3")
     page.get_by_text("English").click()
 
     team.kill()
@@ -119,7 +124,7 @@ def test_one_key_labels_undo_goes_back_and_a_failed_save_says_so(team, visit):
     expect(page.get_by_role("alert")).to_contain_text("Not saved")
     expect(page.locator("#saved")).to_have_text("Not saved")
     expect(page.locator("#count")).to_have_text("1 / 3")
-    team.serve(team.port)
+    team.serve_in_a_process(team.port)
     press(page, "Enter")
     expect(page.get_by_role("alert")).to_be_hidden()
     third = page.locator("#text").text_content()
@@ -141,12 +146,15 @@ def test_34_aspects_fit_and_work_with_vietnamese_keyboards(team, visit):
     )
     team.run("suggest")
     page = visit(an)
-    expect(page.locator("#suggested")).to_be_visible()
+    expect(page.locator("#origin")).to_contain_text("Máy gợi ý")
     assert marked(page)[""] == "negative"
     expect(page.locator(".aspect")).to_have_count(34)
     for part in ("#text", ".aspect >> nth=-1", "#save", "#meanings"):
         expect(page.locator(part)).to_be_in_viewport()
-    press(page, "0", "Enter", "0", "3")
+    press(page, "0", "Enter")
+    for aspect in marked(page).keys() - {""}:
+        page.locator(f'[data-row="{aspect}"][aria-pressed=true]').click()
+    press(page, "3")
     assert marked(page) == {"": "neutral"}
 
     # An input method that composes, as on macOS and Linux, commits the digit with the word.
@@ -175,17 +183,190 @@ def test_34_aspects_fit_and_work_with_vietnamese_keyboards(team, visit):
     assert len(record["opinions"]) == 2
 
 
-def test_a_long_review_scrolls_and_a_withdrawn_one_is_not_shown_as_saved(team, visit):
-    texts = ["Phòng sạch, gần biển. " * 400, "Phòng bẩn, xa biển. " * 400]
+def test_a_long_review_scrolls(team, visit):
+    texts = ["Phòng sạch, gần biển. " * 400]
     an, chi, _ = team.start(texts, "--annotators", "An", "--checker", "Chi", "--aspects", "hotel")
-    first, second = an.work("positive")
+    an.work("positive")
     page = visit(chi)
     press(page, "PageDown")
     assert page.evaluate("text.scrollTop") > 0
     for part in ("#others", "#overall", "#save"):
         expect(page.locator(part)).to_be_in_viewport()
-    an.undo(first).raise_for_status()
+
+
+def test_a_second_tab_cannot_replace_a_label_that_it_has_not_seen(team, visit, truth):
+    an, binh, adjudication = team.start(
+        list(truth)[:1], "--annotators", "An,Bình", "--overlap", "1", *BANK
+    )
+    binh.work("neutral")
+    for person in (an, adjudication):
+        first, second = visit(person), visit(person)
+        press(first, *"phi22", "Enter")
+        press(second, *"phi01", "Enter")
+        expect(second.get_by_role("alert")).to_contain_text("vừa được đổi ở nơi khác")
+        expect(second.locator("#saved")).to_have_text("Chưa lưu")
+        assert marked(second) == {"": "negative", "PHÍ": "negative"}
+        assert person.look({"review": 1})["task"]["label"] == FEE
+    press(second, "Control+z", "Enter")  # Now it is a choice.
+    assert [one["polarity"] for one in team.export().values()] == ["positive"]
+
+
+def test_a_checker_cannot_confirm_a_label_that_has_changed(team, visit, truth):
+    an, chi, _ = team.start(list(truth)[:1], "--annotators", "An", "--checker", "Chi", *BANK)
+    (task,) = an.work("positive")
+    page = visit(chi)
+    an.correct(task, **FEE).raise_for_status()
     press(page, "Enter")
-    expect(page.get_by_role("alert")).to_contain_text("Chưa lưu")
-    assert page.locator("#text").text_content() == second["text"]
-    assert chi.desk()["done"] == 0
+    expect(page.locator("#others")).to_contain_text("Chê")
+    assert chi.look()["done"] == 0
+    press(page, "Enter")
+    assert [(one["polarity"], one["state"]) for one in team.export().values()] == [
+        ("negative", "checked")
+    ]
+
+
+def test_people_go_back_and_forth_and_correct_one_label(team, visit, truth):
+    an, binh, _ = team.start(list(truth)[:6], "--annotators", "An,Bình", "--overlap", "6", *BANK)
+    texts = [task["text"] for task in binh.work("positive")]
+    page = visit(an)
+    for digit in "11211":
+        press(page, digit, "Enter")
+    for _ in range(3):
+        page.keyboard.press("Control+z")  # In a hurry.
+    expect(page.locator("#text")).to_have_text(texts[2])
+    expect(page.locator("#count")).to_have_text("5 / 6")
+    press(page, "1", "Control+y")
+    expect(page.locator("#hint")).to_contain_text("Hãy lưu")
+    press(page, "Enter", "Control+y")
+    expect(page.locator("#text")).to_have_text(texts[4])
+    page.get_by_role("button", name="Về bài đang chờ").click()
+    expect(page.locator("#text")).to_have_text(texts[5])
+
+    press(page, *"phi2")
+    page.get_by_role("button", name="Bài trước").click()
+    expect(page.locator("#text")).to_have_text(texts[4])
+    press(page, "Control+y")
+    assert marked(page) == {"PHÍ": "negative"}
+    states = [one["state"] for one in team.export("--unanimous").values()]
+    assert sorted(states) == ["agreed"] * 5 + ["single"]
+
+
+def test_looking_changes_nothing(team, visit):
+    an, binh, chi, adjudication = team.start(
+        ["Ứng dụng tạm được"], "--annotators", "An,Bình,Chi", "--overlap", "0"
+    )
+    binh.work("positive")
+    team.run("rotate")
+    (task,) = chi.work("negative")
+    before = team.path.read_bytes()
+    page = visit(adjudication)
+    expect(page.locator("#others li")).to_have_count(2)
+    assert team.path.read_bytes() == before
+    chi.correct(task, "neutral").raise_for_status()
+    team.run("rotate")
+    assert an.look()["total"] == 1
+    press(page, "1")
+    expect(page.get_by_role("alert")).to_contain_text("không còn chờ bạn")
+
+
+def test_adjudication_asks_about_each_disputed_aspect(team, visit, truth):
+    an, binh, adjudication = team.start(list(truth)[:1], "--annotators", "An,Bình", *BANK)
+    an.work({"polarity": "negative", "aspects": {"PHÍ": "negative", "NHÂN VIÊN": "neutral"}})
+    binh.work({"polarity": "negative", "aspects": {"PHÍ": "positive"}})
+    page = visit(adjudication)
+    for name, digit in (("Phí", "2"), ("Nhân viên", "0")):
+        press(page, "Enter")
+        expect(page.locator("#hint")).to_have_text(f"Còn bất đồng, hãy chọn: {name}")
+        press(page, digit)
+    press(page, "Enter")
+    (record,) = team.export().values()
+    assert record["opinions"] == [{"aspect": "PHÍ", "polarity": "negative"}]
+
+
+def test_on_a_phone_the_list_holds_still_and_all_that_matters_is_in_view(team, visit):
+    text = "Phòng sạch, gần biển, nhưng lễ tân khó chịu. " * 12
+    an, binh, chi, adjudication = team.start(
+        [text], "--annotators", "An,Bình,Chi", "--aspects", "hotel"
+    )
+    page = visit(an, **PHONE)
+    button = page.locator('[data-row="SERVICE#GENERAL"][data-choice=negative]')
+    button.scroll_into_view_if_needed()
+    box = button.bounding_box()
+    button.tap()
+    assert button.bounding_box() == box
+    for one in page.locator("main button:visible").all():
+        assert min(one.bounding_box()["width"], one.bounding_box()["height"]) >= 44
+    page.get_by_role("button", name="Chê").last.tap()
+    page.context.set_offline(True)
+    page.locator("#save").tap()
+    expect(page.locator("#saved")).to_have_text("Chưa lưu")
+    for part in ("#text", "#overall", "#save", "#saved", "#problem"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page.context.set_offline(False)
+    page.evaluate("elapsed += 1000")
+    page.locator("#save").tap()
+    expect(page.locator("#empty")).to_be_visible()
+    page.get_by_role("button", name="Hướng dẫn").tap()
+    expect(page.locator("#meanings")).to_be_in_viewport()
+
+    marks = dict.fromkeys(["ROOMS#CLEANLINESS", "LOCATION#GENERAL", "HOTEL#GENERAL"], "positive")
+    binh.work({"polarity": "positive", "aspects": marks})
+    chi.work({"polarity": "neutral", "aspects": marks | {"SERVICE#GENERAL": "negative"}})
+    page = visit(adjudication, **PHONE)
+    for index in range(3):
+        expect(page.locator("#others li").nth(index)).to_be_in_viewport(ratio=1)
+
+
+def test_keys_do_what_they_seem_to(team, visit, truth):
+    an, chi, _ = team.start(
+        list(truth)[:3], "--annotators", "An", "--checker", "Chi",
+        "--aspects", "Sóng 4G,Gói 3G,Tầng 2,24/7",
+    )  # fmt: skip
+    team.run("suggest")
+    page = visit(an)
+    page.locator("#meanings").click()
+    press(page, "ArrowDown", "2", "ArrowUp", "1")
+    assert marked(page) == {"": "positive", "SÓNG 4G": "negative"}
+    page.keyboard.type("sóng 4g1tang 2 23g324/72")
+    label = {"SÓNG 4G": "positive", "TẦNG 2": "negative", "GÓI 3G": "neutral", "24/7": "negative"}
+    assert marked(page) == {"": "positive", **label}
+    page.locator("#meanings").click()
+    press(page, "Enter")
+    expect(page.locator("#origin")).to_contain_text("Máy gợi ý")
+    press(page, "Control+z")
+    expect(page.locator("#origin")).to_contain_text("Nhãn bạn đã lưu")
+
+    an.work("positive")
+    page = visit(chi)
+    press(page, "Enter")
+    page.keyboard.press("Enter")
+    page.wait_for_selector("body[aria-busy=false]")
+    assert chi.look()["done"] == 1
+
+
+def test_a_new_aspect_reaches_an_open_page_and_costs_no_work(team, visit, truth):
+    (an,) = team.start(list(truth)[:2], "--annotators", "An", "--aspects", "Phí")
+    page = visit(an)
+    press(page, "1", "Enter", *"phi22")
+    team.run("add", "--aspects", "Thái độ")
+    press(page, "Enter")
+    expect(page.get_by_role("alert")).to_contain_text("thêm khía cạnh")
+    press(page, *"td2", "Enter")
+    expect(page.locator("#origin")).to_contain_text("Khía cạnh mới: Thái độ")
+    press(page, "Enter")
+    assert sorted(len(one["opinions"]) for one in team.export().values()) == [0, 2]
+
+
+def test_in_firefox(team, firefox, truth):
+    (an,) = team.start(list(truth)[:2], "--annotators", "An", *BANK)
+    firefox.navigate(an.link)
+    firefox.find("#search").send_keys("phí22" + Keys.ENTER)
+    firefox.find("#count", "1 / 2")
+    firefox.find("#back").click()
+    firefox.find("#origin", "1 / 1")
+    firefox.find("#overall .neutral").click()
+    firefox.find("#save").click()
+    firefox.find("#saved", "Đã lưu")
+    (record,) = team.export().values()
+    assert (record["polarity"], len(record["opinions"])) == ("neutral", 1)

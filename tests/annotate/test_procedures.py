@@ -26,7 +26,7 @@ def test_2016_parts_rotate_and_the_export_can_drop_balance_and_split(team, truth
     second = round_with({late_useless: "useless", disputed: "negative", corrected: "negative"})
     assert second == [first[index - 1] - {useless} for index in range(3)]
     team.run("rotate")
-    assert adjudication.desk()["review"] is None  # Not before the third person has labelled.
+    assert adjudication.look()["task"] is None  # Not before the third person has labelled.
     third = round_with({disputed: "positive", corrected: "positive"})
     assert third == [second[index - 1] - {late_useless} for index in range(3)]
     team.run("rotate")
@@ -35,8 +35,7 @@ def test_2016_parts_rotate_and_the_export_can_drop_balance_and_split(team, truth
     # Everybody's last word on this review is the same, but it once had two labels.
     person = next(one for one, part in zip(annotators, second, strict=True) if corrected in part)
     ((review,),) = team.query(f"SELECT id FROM reviews WHERE text = '{corrected}'")
-    person.undo({"id": review}).raise_for_status()
-    person.save({"id": review}, "positive").raise_for_status()
+    person.correct({"review": review}, "positive").raise_for_status()
 
     assert set(team.export()) == {corrected, *texts[4:]}
     assert "1 disputed, 2 removed as useless" in team.notes
@@ -65,18 +64,18 @@ def test_2018_a_checker_sees_everything_and_disagreements_are_adjudicated(team, 
     )
     refused(team.attempt("rotate"), "2016")
     shared, _, changed, *_ = an.work(truth.get)
-    assert chi.desk()["total"] == 3  # The overlap waits for Bình.
+    assert chi.look()["total"] == 3  # The overlap waits for Bình.
     binh.work(lambda text: "useless" if text == shared["text"] else truth[text])
     refused(team.attempt("export", "-o", "out.csv"), "7 waiting for the checker")
     assert len(team.export("--unchecked")) == 7
 
     checked = chi.work(lambda text: "neutral" if text == changed["text"] else truth[text])
     assert texts_of(checked) == set(texts)
-    assert an.undo(changed).status_code == an.save(changed, "neutral").status_code == 409
+    assert an.correct(changed, "neutral").status_code == 423
     disputes = adjudication.work(truth.get)
     assert texts_of(disputes) == texts_of([shared, changed])
     assert [name for name, _ in disputes[0]["others"]] == ["An", "Bình", "Chi"]
-    assert chi.undo(changed).status_code == 409
+    assert chi.correct(changed, "positive").status_code == 423
 
     for name in ("out.csv", "out.xlsx", "out.parquet"):
         team.run("export", "-o", name)
@@ -87,17 +86,31 @@ def test_2018_a_checker_sees_everything_and_disagreements_are_adjudicated(team, 
         assert labels == {text: truth[text] for text in texts}
 
 
-def test_a_review_that_was_discussed_is_not_passed_on(team):
+def test_an_adjudicated_review_is_not_passed_on(team):
     an, binh, chi, adjudication = team.start(
-        ["Ứng dụng tạm được"], "--annotators", "Chi,An,Bình", "--overlap", "0"
+        ["Ứng dụng tạm được"], "--annotators", "An,Bình,Chi", "--overlap", "0"
     )
     binh.work("positive")
     team.run("rotate")
-    (review,) = chi.work("negative")
-    assert adjudication.desk()["review"]["id"] == review["id"]
+    (task,) = chi.work("negative")
+    adjudication.work("neutral")
     team.run("rotate")
-    assert an.desk()["total"] == 0
-    assert chi.undo(review).status_code == 409
+    assert an.look()["total"] == 0
+    assert chi.correct(task, "neutral").status_code == 423
+
+
+def test_only_a_slip_that_was_put_right_at_once_is_forgiven(team, truth):
+    an, binh, _ = team.start(list(truth)[:9], "--annotators", "An,Bình", "--overlap", "9")
+    binh.work("positive")
+    slip, slow, far = an.work("negative", limit=3)
+    an.correct(slip, "positive").raise_for_status()
+    team.query("UPDATE history SET saved_at = datetime(saved_at, '-10 minutes')")
+    an.correct(slow, "positive").raise_for_status()
+    (further,) = an.work("negative", limit=1)
+    an.correct(far, "positive").raise_for_status()
+    an.work("positive")
+    an.correct(further, "positive").raise_for_status()
+    assert team.export().keys() - team.export("--unanimous") == texts_of([slow, far, further])
 
 
 def test_agreement_matches_the_definitions(team, truth):
@@ -122,7 +135,9 @@ def test_agreement_matches_the_definitions(team, truth):
         assert figures["pairs"][0]["kappa"] == pytest.approx(cohen_kappa_score(first, second))
     assert agreement["aspects"]["PHÍ"]["reviews"] == 13
     assert agreement["aspects"]["THẺ"]["alpha"] is None
-    assert "Overall polarity 20 0.61 0.60" in " ".join(team.run("status").split())
+    shown = " ".join(team.run("status").split())
+    assert "Overall polarity 20 0.61 0.60" in shown
+    assert '"useless" counts as a fourth class' in shown
 
 
 def test_suggestions_come_least_sure_first_and_stay_out_of_agreement(team, truth, analyzer):
@@ -170,3 +185,18 @@ def test_awkward_texts_come_back_from_every_export_format(team, aspects):
         team.run("export", "-o", f"out.{suffix}")
         examples = read_labelled(team.folder / f"out.{suffix}")
         assert [(one.text, dict(one.opinions)) for one in examples] == [(t, aspects) for t in texts]
+
+
+def test_the_parts_of_a_split_have_the_same_columns(team, truth):
+    names = ["Thái độ", "Kết quả", "Đánh giá chung", "Sóng 4G"]
+    (an,) = team.start(list(truth)[:10], "--annotators", "An", "--aspects", ",".join(names))
+    marks = {"THÁI ĐỘ": "negative", "KẾT QUẢ": "positive", "ĐÁNH GIÁ CHUNG": "neutral"}
+    an.work({"polarity": "positive", "aspects": marks}, limit=1)
+    an.work("negative")
+    team.run("export", "-o", "set.csv", "--split", "6,2,2")
+    parts = list(team.folder.glob("set-*.csv"))
+    (header,) = {path.read_text("utf-8").splitlines()[0] for path in parts}
+    assert "sóng 4g" in header.lower()
+    labels = [(one.polarity, dict(one.opinions)) for path in parts for one in read_labelled(path)]
+    assert labels.count(("positive", marks)) == 1
+    assert labels.count(("negative", {})) == 9

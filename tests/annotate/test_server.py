@@ -17,26 +17,27 @@ def test_five_people_at_once_lose_nothing(team, truth):
         work = [pool.submit(one.work, label) for one, label in zip(people, POLARITIES, strict=True)]
         team.run("suggest")  # Another process writes meanwhile.
     saved = {
-        (index + 1, review["id"], POLARITIES[index])
+        (index + 1, review["review"], POLARITIES[index])
         for index, reviews in enumerate(work)
         for review in reviews.result()
     }
     assert len(saved) == 5 * 20 + 100
     assert set(team.query(STANDING)) == saved
-    assert adjudication.desk()["total"] == 20
+    assert adjudication.look()["total"] == 20
 
 
 def test_every_label_confirmed_before_a_kill_is_in_the_one_file(team, truth):
-    *people, _ = team.start(list(truth), *FIVE, "--overlap", "200")
+    team.create(list(truth), *FIVE, "--overlap", "200")
+    *people, _ = team.serve_in_a_process()
     confirmed, enough = [], threading.Event()
 
     def label_until_cut_off(index):
         with suppress(httpx.TransportError):
-            review = people[index].desk()["review"]
+            review = people[index].look()["task"]
             while review:
                 reply = people[index].save(review, POLARITIES[index]).raise_for_status()
-                confirmed.append((index + 1, review["id"], POLARITIES[index]))
-                review = reply.json()["review"]
+                confirmed.append((index + 1, review["review"], POLARITIES[index]))
+                review = reply.json()["task"]
                 if len(confirmed) >= 40:
                     enough.set()
 
@@ -53,38 +54,37 @@ def test_every_label_confirmed_before_a_kill_is_in_the_one_file(team, truth):
     assert set(team.query(STANDING)) >= set(confirmed)
 
 
-def test_a_repeat_changes_nothing_and_an_undo_stays_in_the_history(team, truth):
+def test_a_repeat_changes_nothing_and_a_replaced_label_stays_in_the_history(team, truth):
     (an,) = team.start(list(truth)[:3], "--annotators", "An")
     (review,) = an.work("positive", limit=1)
     assert an.save(review, "positive").json()["done"] == 1
-    desk = an.undo(review).json()
-    assert (desk["done"], desk["review"]["undone"]["polarity"]) == (0, "positive")
-    an.save(review, "negative").raise_for_status()
+    assert an.save(review, "negative").status_code == 409
+    an.correct(review, "negative").raise_for_status()
     history = team.query("SELECT json_extract(label, '$.polarity') FROM history ORDER BY id")
-    assert history == [("positive",), (None,), ("negative",)]
+    assert history == [("positive",), ("negative",)]
 
     for label in [(None,), ("good",), ("positive", {"PHÍ": "positive"})]:
         assert an.save(review, *label).status_code == 422
     team.path.rename(team.folder / "moved.db")
-    assert an.save(review, "neutral").status_code == 503
+    assert an.correct(review, "neutral").status_code == 503
 
 
 def test_a_link_opens_its_own_work_and_nothing_else(team, truth):
-    an, binh, chi, adjudication = team.start(
-        list(truth)[:6], "--annotators", "An,Bình", "--checker", "Chi", "--overlap", "2"
-    )
+    team.create(list(truth)[:6], "--annotators", "An,Bình", "--checker", "Chi", "--overlap", "2")
+    an, binh, chi, adjudication = team.serve_in_a_process()
     *_, ans_own = an.work("positive")
-    assert binh.desk()["review"]["others"] == []
-    assert "positive" not in binh.http.get("desk").text + binh.http.get("briefing").text
+    assert binh.look()["task"]["others"] == []
+    assert binh.look()["task"]["version"]["entry"] == 0
+    assert "positive" not in binh.http.get("tasks/next").text + binh.http.get("briefing").text
     for person in (binh, adjudication):
-        for review in (ans_own, {"id": 999}):
+        for review in (ans_own, ans_own | {"review": 999}):
             assert person.save(review, "negative").status_code == 404
-            assert person.undo(review).status_code == 404
-    assert chi.desk()["review"]["others"] == [["An", {"polarity": "positive", "aspects": {}}]]
+            assert person.http.get(f"tasks/{review['review']}").status_code == 404
+    assert chi.look()["task"]["others"] == [["An", {"polarity": "positive", "aspects": {}}]]
 
     renewed, *_ = team.people("--renew", "an")
-    assert renewed.desk()["done"] == 4
-    requests = [("GET", "briefing"), ("GET", "desk"), ("PUT", "labels/1"), ("DELETE", "labels/1")]
+    assert renewed.look()["done"] == 4
+    requests = [("GET", "briefing"), ("GET", "tasks/next"), ("GET", "tasks/1"), ("PUT", "tasks/1")]
     with httpx.Client(base_url=team.url, trust_env=False) as stranger:
         for method, path in requests:
             assert stranger.request(method, f"/api/{path}").status_code == 401

@@ -14,7 +14,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 from khenche import Analyzer
-from khenche.service import app, guards, hosting, schemas
+from khenche.service import app, schemas
+from khenche.web import guards, hosting
 
 SECRET = "Phòng 1408 rất bẩn"
 

@@ -8,7 +8,9 @@ from itertools import combinations
 
 from nltk.metrics.agreement import AnnotationTask
 
-from khenche.annotate.label import USELESS, Label, decode
+from khenche.annotate.database import Settings
+from khenche.annotate.label import USELESS, decode
+from khenche.annotate.procedure import Answer
 
 # Aspects multiply the work. Reviews are in shuffled order, so the first ones are a fair sample.
 ASPECT_SAMPLE = 2000
@@ -40,38 +42,40 @@ class Agreement:
     aspects: dict[str, Figures]
 
 
-def read_independent(db: sqlite3.Connection) -> list[dict[str, Label]]:
+def read_independent(db: sqlite3.Connection) -> list[list[Answer]]:
     """For each review that has two or more, the labels made with no suggestion or other in view."""
     rows = db.execute(
-        """SELECT tasks.review, name, label FROM tasks
+        """SELECT tasks.review, answer, name, role, label FROM tasks
         JOIN people ON people.id = tasks.person JOIN history ON history.id = answer
         WHERE role = 'annotator' AND history.suggestion IS NULL ORDER BY tasks.review"""
     )
-    reviews: dict[int, dict[str, Label]] = defaultdict(dict)
-    for review, name, label in rows:
-        reviews[review][name] = decode(label)
-    return [labels for labels in reviews.values() if len(labels) > 1]
+    reviews = defaultdict(list)
+    for review, entry, name, role, label in rows:
+        reviews[review].append(Answer(entry, name, role, decode(label)))
+    return [answers for answers in reviews.values() if len(answers) > 1]
 
 
 def measure(
-    reviews: Sequence[Mapping[str, Label]], annotators: Sequence[str], aspects: Sequence[str]
+    reviews: Sequence[Sequence[Answer]], annotators: Sequence[str], settings: Settings
 ) -> Agreement:
     """An aspect has four values: its three polarities, and not mentioned."""
-    polarities = [{name: label.polarity for name, label in one.items()} for one in reviews]
+    polarities = [{one.name: one.label.polarity for one in answers} for answers in reviews]
     # Whoever finds a review useless says nothing about its aspects.
-    useful = (
-        {name: label.aspects for name, label in labels.items() if label.polarity != USELESS}
-        for labels in reviews
-    )
-    sample = [labels for labels in useful if len(labels) > 1][:ASPECT_SAMPLE]
-    choices = {
-        aspect: [{name: marks.get(aspect, "") for name, marks in one.items()} for one in sample]
-        for aspect in aspects
-    }
+    useful = ([one for one in answers if one.label.polarity != USELESS] for answers in reviews)
+    sample = [answers for answers in useful if len(answers) > 1][:ASPECT_SAMPLE]
+    choices: dict[str, list[dict[str, str]]] = {aspect: [] for aspect in settings.aspects}
+    for answers in sample:
+        marks: dict[str, dict[str, str]] = defaultdict(dict)
+        for one in answers:
+            for aspect in settings.aspects_at(one.entry):
+                marks[aspect][one.name] = one.label.aspects.get(aspect, "")
+        for aspect, made in marks.items():
+            if len(made) > 1:
+                choices[aspect].append(made)
     pooled = [one for of_aspect in choices.values() for one in of_aspect]
     return Agreement(
         polarity=_figures(polarities, annotators, len(reviews)),
-        all_aspects=_figures(pooled, annotators, len(sample)) if aspects else None,
+        all_aspects=_figures(pooled, annotators, len(sample)) if choices else None,
         aspects={
             aspect: _figures(made, annotators, sum(any(one.values()) for one in made))
             for aspect, made in choices.items()

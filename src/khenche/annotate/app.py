@@ -1,6 +1,5 @@
 """The labelling page and its API. Each request names its person by the token from their link."""
 
-import mimetypes
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -8,15 +7,20 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request, Response
 from fastapi import Path as InPath
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from fastapi.staticfiles import StaticFiles
 
-from khenche.annotate import desk
+from khenche.annotate import tasks
 from khenche.annotate.database import Project, StorageError, read_settings
-from khenche.annotate.label import Label
 from khenche.annotate.people import Person, Role, identify
-from khenche.service.guards import MEGABYTE, guarded_app, refusal
+from khenche.web.guards import MEGABYTE, guarded_app, refusal
+from khenche.web.pages import add_page
 
-_STATUSES = {desk.NotYoursError: 404, desk.LockedError: 409, StorageError: 503}
+ReviewId = Annotated[int, InPath(ge=1, lt=2**63)]
+_STATUSES = {
+    tasks.NotYoursError: 404,
+    tasks.StaleError: 409,
+    tasks.LockedError: 423,
+    StorageError: 503,
+}
 _bearer = HTTPBearer(auto_error=False)
 
 
@@ -43,32 +47,25 @@ def create_app(project: Project, *, local_only: bool) -> FastAPI:
     def brief(person: Annotated[Person, Depends(caller)]) -> Briefing:
         return _briefing(project, person)
 
-    @api.get("/desk")
-    def look(person: Annotated[Person, Depends(caller)]) -> desk.Desk:
-        return desk.look(project, person)
+    @api.get("/tasks/next")
+    def look_ahead(person: Annotated[Person, Depends(caller)]) -> tasks.Place:
+        return tasks.look(project, person)
 
-    @api.put("/labels/{review}")
+    @api.get("/tasks/{review}")
+    def look(person: Annotated[Person, Depends(caller)], review: ReviewId) -> tasks.Place:
+        return tasks.look(project, person, review)
+
+    @api.put("/tasks/{review}")
     def save(
-        person: Annotated[Person, Depends(caller)],
-        review: Annotated[int, InPath(ge=1, lt=2**63)],
-        label: Label,
-    ) -> desk.Desk:
-        return desk.save(project, person, review, label)
-
-    @api.delete("/labels/{review}")
-    def undo(
-        person: Annotated[Person, Depends(caller)], review: Annotated[int, InPath(ge=1, lt=2**63)]
-    ) -> desk.Desk:
-        return desk.undo(project, person, review)
+        person: Annotated[Person, Depends(caller)], review: ReviewId, submission: tasks.Submission
+    ) -> tasks.Place:
+        return tasks.save(project, person, review, submission)
 
     app = guarded_app(title="khenche annotate", local_only=local_only, body_limit=MEGABYTE)
     app.include_router(api)
     for kind in _STATUSES:
         app.add_exception_handler(kind, _refuse)
-    # The Windows registry can give a script a type that browsers refuse.
-    mimetypes.add_type("text/javascript", ".js")
-    # The page's files hold nothing of the project, so they need no link.
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("page"), html=True))
+    add_page(app, Path(__file__).with_name("page"))
     return app
 
 

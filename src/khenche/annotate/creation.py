@@ -2,13 +2,13 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from khenche.analyzer import MAX_CHARACTERS
 from khenche.annotate.database import Settings, new_project
-from khenche.annotate.people import plan_team
-from khenche.annotate.procedure import deal
+from khenche.annotate.dealing import deal
+from khenche.annotate.people import add_people
 from khenche.errors import KhencheError
 from khenche.tables.reading import read_table
 from khenche.tables.review_text import plan_review_text
@@ -41,7 +41,6 @@ def create_project(
         raise KhencheError(f"{path} exists, and a project never replaces a file. Use another name.")
     if not path.resolve().parent.is_dir():
         raise KhencheError(f"The folder {path.parent} does not exist. Create it first.")
-    people = plan_team(annotators, checker)
     frame = read_table(source, sheet=sheet)
     plan = plan_review_text(frame, columns)
     written = [row for row in enumerate(plan.of(frame), 1) if not is_blank(row[1])]
@@ -51,7 +50,7 @@ def create_project(
     overlap = _overlap(overlap, len(reviews), len(annotators))
     random.Random(seed).shuffle(reviews)
     with new_project(path, settings) as db:
-        db.executemany("INSERT INTO people VALUES (?, ?, ?, ?)", map(astuple, people))
+        add_people(db, annotators, checker)
         db.executemany("INSERT INTO reviews (number, text) VALUES (?, ?)", reviews)
         deal(db, len(annotators), overlap)
     blank, copies = frame.height - len(written), len(written) - len(reviews)

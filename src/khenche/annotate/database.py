@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from khenche.errors import KhencheError
 
@@ -22,6 +22,8 @@ class Aspect(TypedDict):
 
     names: dict[str, str]
     note: str
+    added_after: NotRequired[int]
+    """The last line of the history when it was added. Labels up to there say nothing about it."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,15 @@ class Settings:
     url: str = f"http://127.0.0.1:{DEFAULT_PORT}"
     """Where the project was last served."""
 
+    @property
+    def last_addition(self) -> int:
+        """Labels up to this line of the history lack an aspect."""
+        return max((one.get("added_after", 0) for one in self.aspects.values()), default=0)
+
+    def aspects_at(self, entry: int) -> list[str]:
+        """The aspects that were on the page for a line of the history."""
+        return [name for name, one in self.aspects.items() if one.get("added_after", 0) < entry]
+
 
 class Project:
     """An open project. Threads can share it, and other processes can open the same file."""
@@ -40,12 +51,9 @@ class Project:
         self.path = path
         self._turn = threading.Lock()
         with self._reporting():
+            # A plain path, since SQLite refuses the URI of a Windows network share.
             self._db = sqlite3.connect(
-                f"{path.resolve().as_uri()}?mode=rw",
-                uri=True,
-                timeout=_BUSY_SECONDS,
-                isolation_level=None,
-                check_same_thread=False,
+                path.resolve(), timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
         self._db.row_factory = sqlite3.Row
 

@@ -1,6 +1,7 @@
 """From a project's settled labels to files for `train` and `evaluate`."""
 
 import random
+import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -9,10 +10,10 @@ from pathlib import Path
 
 import polars as pl
 
+from khenche.annotate.aspects import EXPORTED_COLUMNS
 from khenche.annotate.database import Project, read_settings
 from khenche.annotate.label import USELESS, decode
 from khenche.annotate.procedure import State, describe_states
-from khenche.annotate.scheme import EXPORTED_COLUMNS
 from khenche.errors import KhencheError
 from khenche.files import replacing
 from khenche.labelled.example import Example
@@ -44,31 +45,33 @@ def select(
     project: Project,
     *,
     unchecked: bool = False,
+    incomplete: bool = False,
     unanimous: bool = False,
     balance: bool = False,
     seed: int = 0,
 ) -> Selection:
     """The reviews to export, in the order of the imported file."""
     with project.reading() as db:
-        has_aspects = bool(read_settings(db).aspects)
+        settings = read_settings(db)
         rows = db.execute(
             """SELECT number, text, state, label, contested,
-            (SELECT max(suggestion) FROM history WHERE review = reviews.id) AS suggestion
+            (SELECT max(suggestion) FROM history WHERE review = reviews.id) AS suggestion,
+            (SELECT max(answer) FROM tasks WHERE review = reviews.id) AS entry
             FROM reviews ORDER BY number"""
         ).fetchall()
     wanted = {*_SETTLED, State.UNCHECKED} if unchecked else set(_SETTLED)
     left_out = describe_states(Counter(row["state"] for row in rows if row["state"] not in wanted))
     settled = [row for row in rows if row["state"] in wanted]
+    whole = [row for row in settled if incomplete or row["entry"] > settings.last_addition]
     records = [
-        Record(
-            _example(text, label, has_aspects), number, state, bool(suggestion), suggestion == label
-        )
-        for number, text, state, label, contested, suggestion in settled
-        if not (unanimous and contested)
+        _record(row, bool(settings.aspects))
+        for row in whole
+        if not (unanimous and row["contested"])
     ]
     kept = _balanced(records, seed) if balance else records
     left_out += [
-        ("once given two different labels", len(settled) - len(records)),
+        ("not yet looked at for a new aspect (see --incomplete)", len(settled) - len(whole)),
+        ("once given two different labels", len(whole) - len(records)),
         ("to balance the polarities", len(records) - len(kept)),
     ]
     return Selection(kept, [(reason, count) for reason, count in left_out if count])
@@ -96,10 +99,13 @@ def write_parts(
     return dict(zip(shares, map(len, parts), strict=True))
 
 
-def _example(text: str, stored: str, has_aspects: bool) -> Example:
-    label = decode(stored)
+def _record(row: sqlite3.Row, has_aspects: bool) -> Record:
+    label, suggestion = decode(row["label"]), row["suggestion"]
     assert label.polarity != USELESS
-    return Example(text, label.polarity, tuple(label.aspects.items()) if has_aspects else None)
+    opinions = tuple(label.aspects.items()) if has_aspects else None
+    example = Example(row["text"], label.polarity, opinions)
+    kept = suggestion == row["label"]
+    return Record(example, row["number"], row["state"], bool(suggestion), kept)
 
 
 def _balanced(records: Sequence[Record], seed: int) -> list[Record]:

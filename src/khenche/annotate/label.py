@@ -1,6 +1,7 @@
 """What one person says about one review."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Final, Literal
@@ -17,6 +18,10 @@ class Label:
     polarity: Polarity | Literal["useless"] | None
     aspects: dict[str, Polarity]
 
+    def about(self, aspects: Collection[str]) -> "Label":
+        """The label without what it says of any other aspect."""
+        return Label(self.polarity, {a: one for a, one in self.aspects.items() if a in aspects})
+
     def encode(self) -> str:
         """Equal labels give equal text, so the database can compare them."""
         fields = {"polarity": self.polarity, "aspects": dict(sorted(self.aspects.items()))}
@@ -28,4 +33,4 @@ def decode(stored: str) -> Label:
     return Label(**json.loads(stored))
 
 
-USELESS_LABEL = Label(USELESS, {}).encode()
+USELESS_LABEL = Label(USELESS, {})

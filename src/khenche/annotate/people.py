@@ -3,13 +3,13 @@
 import secrets
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import astuple, dataclass, field
+from typing import Literal, get_args
 
 from khenche.annotate.database import Project, read_settings
 from khenche.errors import KhencheError
 
-Role = Literal["annotator", "checker", "adjudicator"]
+Role = Literal["annotator", "checker", "adjudicator"]  # in the order of their steps
 # The team decides disagreements together, so this link belongs to nobody in particular.
 ADJUDICATION = "adjudication"
 
@@ -21,25 +21,38 @@ class Person:
     role: Role
     token: str = field(repr=False)
 
+    def follows(self, role: Role) -> bool:
+        return get_args(Role).index(self.role) > get_args(Role).index(role)
 
-def plan_team(annotators: Sequence[str], checker: str | None) -> list[Person]:
-    if not annotators:
+
+def add_people(
+    db: sqlite3.Connection, annotators: Sequence[str], checker: str | None
+) -> list[Person]:
+    """Give new people their links. Any two people also get one for adjudication."""
+    team = [(person.name, person.role) for person in read_people(db)]
+    before = len(team)
+    team += [(name, "annotator") for name in annotators]
+    if not team:
         raise KhencheError("Name the people who will label, as in --annotators An,Bình,Chi.")
-    roles: list[tuple[str, Role]] = [(name, "annotator") for name in annotators]
     if checker:
-        roles.append((checker, "checker"))
-    if len(roles) > 1:
-        roles.append((ADJUDICATION, "adjudicator"))
-    names = [name.casefold() for name, _ in roles]
-    if twice := [name for name, _ in roles if names.count(name.casefold()) > 1]:
+        if earlier := [name for name, role in team if role == "checker"]:
+            raise KhencheError(f"A project has one checker, and here it is {earlier[0]}.")
+        team.append((checker, "checker"))
+    if len(team) > 1 and (ADJUDICATION, "adjudicator") not in team:
+        team.append((ADJUDICATION, "adjudicator"))
+    names = [name.casefold() for name, _ in team]
+    if twice := [name for name, _ in team if names.count(name.casefold()) > 1]:
         raise KhencheError(
             f"{twice[0]!r} is named twice. Give each person one role and a name of their own."
         )
-    return [Person(id, name, role, _new_token()) for id, (name, role) in enumerate(roles, 1)]
+    added = [Person(id, *one, _new_token()) for id, one in enumerate(team, 1) if id > before]
+    db.executemany("INSERT INTO people VALUES (?, ?, ?, ?)", map(astuple, added))
+    return added
 
 
 def read_people(db: sqlite3.Connection) -> list[Person]:
-    return [Person(*row) for row in db.execute("SELECT * FROM people ORDER BY id")]
+    people = [Person(*row) for row in db.execute("SELECT * FROM people ORDER BY id")]
+    return sorted(people, key=lambda person: get_args(Role).index(person.role))
 
 
 def identify(project: Project, token: str) -> Person | None:

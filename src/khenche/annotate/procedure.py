@@ -1,4 +1,4 @@
-"""The two VLSP procedures: who gets a review next, and what its labels come to.
+"""The two VLSP procedures: what a review's labels come to, and who goes over them.
 
 2016, with no checker: the parts rotate among the annotators, and one USELESS removes a review.
 2018, with a checker: the checker goes over every label.
@@ -6,14 +6,27 @@ In both, a review whose labels differ goes to adjudication once everybody has ha
 """
 
 import sqlite3
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from operator import attrgetter
 
-from khenche.annotate.database import Project
-from khenche.annotate.label import USELESS_LABEL
-from khenche.annotate.people import Person, Role, read_people
-from khenche.errors import KhencheError
+from khenche.annotate.database import Settings, read_settings
+from khenche.annotate.label import USELESS_LABEL, Label, decode
+from khenche.annotate.people import Role, read_people
+
+# A label that its author replaces within both of these limits was a slip, not an opinion.
+SLIP_SECONDS = 120
+SLIP_LABELS = 5
+
+# Conditions on a row of `tasks`, for a person of this :role. A later step has built on it:
+LOCKED = """EXISTS (
+    SELECT 1 FROM tasks later JOIN people ON people.id = later.person
+    WHERE later.review = tasks.review AND later.answer IS NOT NULL
+    AND people.role NOT IN ('annotator', :role) AND :role != 'adjudicator')"""
+# It has no label, or one from before :since, when an aspect was added:
+WAITING = f"""(answer IS NULL OR answer <= :since AND NOT {LOCKED}
+    AND (SELECT state FROM reviews WHERE id = tasks.review) != 'useless')"""
 
 
 class Stage(IntEnum):
@@ -51,51 +64,50 @@ def describe_states(counts: Mapping[State, int]) -> list[tuple[str, int]]:
     return [(words, counts[state]) for state, words in _STATES.items() if counts.get(state)]
 
 
-def deal(db: sqlite3.Connection, annotators: int, overlap: int) -> None:
-    """Everybody gets the overlap, and an equal part of the rest."""
-    db.execute(
-        """INSERT INTO tasks (review, person, stage)
-        SELECT reviews.id, people.id, CASE WHEN reviews.id <= :overlap THEN :shared ELSE :own END
-        FROM reviews, people WHERE role = 'annotator'
-        AND (reviews.id <= :overlap OR people.id = reviews.id % :annotators + 1)""",
-        {
-            "annotators": annotators,
-            "overlap": overlap,
-            "shared": Stage.OVERLAP,
-            "own": Stage.OWN_PART,
-        },
-    )
+@dataclass(frozen=True)
+class Answer:
+    """A line of the history."""
+
+    entry: int
+    name: str
+    role: Role
+    label: Label
 
 
-def read_tasks(db: sqlite3.Connection, review: int) -> list[sqlite3.Row]:
-    """Everybody's task on a review, with the label that stands."""
-    return db.execute(
-        """SELECT tasks.person, name, role, shown, tasks.suggestion, label FROM tasks
-        JOIN people ON people.id = tasks.person LEFT JOIN history ON history.id = answer
-        WHERE tasks.review = ? ORDER BY tasks.person""",
+def read_answers(db: sqlite3.Connection, review: int) -> list[Answer]:
+    """The labels that stand on a review."""
+    rows = db.execute(
+        """SELECT answer, name, role, label FROM tasks
+        JOIN people ON people.id = tasks.person JOIN history ON history.id = answer
+        WHERE tasks.review = ? ORDER BY role != 'annotator', tasks.person""",
         (review,),
-    ).fetchall()
+    )
+    return [Answer(entry, name, role, decode(label)) for entry, name, role, label in rows]
 
 
 def settle(db: sqlite3.Connection, review: int) -> None:
-    """After a label is saved or undone: work out the review's state, and hand it on or back."""
+    """After any change to a review's tasks: work out its state, and hand it on or back."""
     staff = {person.role: person.id for person in read_people(db)}
-    tasks = read_tasks(db, review)
-    answers: dict[Role, list[str]] = {"annotator": [], "checker": [], "adjudicator": []}
-    for task in tasks:
-        if task["label"]:
-            answers[task["role"]].append(task["label"])
-    state, label = _outcome(answers, has_checker="checker" in staff)
-    contested = len({*answers["annotator"], *answers["checker"]}) > 1
+    settings, answers = read_settings(db), read_answers(db, review)
+    state, label = _outcome(answers, settings, has_checker="checker" in staff)
     db.execute(
-        "UPDATE reviews SET state = ?, label = ?, contested = contested OR ? WHERE id = ?",
-        (State.USELESS if label == USELESS_LABEL else state, label, contested, review),
+        "UPDATE reviews SET state = ?, label = ?, contested = ? WHERE id = ?",
+        (
+            State.USELESS if label == USELESS_LABEL else state,
+            label and label.encode(),
+            _ever_differed(db, review, settings),
+            review,
+        ),
     )
-
-    labelled = all(task["label"] for task in tasks if task["role"] == "annotator")
-    checked = bool(answers["checker"]) or "checker" not in staff
+    (labelled,) = db.execute(
+        """SELECT count(answer) = count(*) FROM tasks JOIN people ON people.id = person
+        WHERE review = ? AND role = 'annotator'""",
+        (review,),
+    ).fetchone()
+    roles = {answer.role for answer in answers}
+    checked = "checker" in roles or "checker" not in staff
     due: dict[Role, bool] = {
-        "checker": labelled,
+        "checker": labelled and "adjudicator" not in roles,
         "adjudicator": labelled and checked and state == State.DISPUTED,
     }
     for role in due.keys() & staff.keys():
@@ -107,73 +119,48 @@ def settle(db: sqlite3.Connection, review: int) -> None:
         )
 
 
-def _outcome(answers: dict[Role, list[str]], *, has_checker: bool) -> tuple[State, str | None]:
-    labels = [*answers["annotator"], *answers["checker"]]
-    if answers["adjudicator"]:
-        return State.ADJUDICATED, answers["adjudicator"][0]
-    if not labels:
+def _outcome(
+    answers: Sequence[Answer], settings: Settings, *, has_checker: bool
+) -> tuple[State, Label | None]:
+    if not answers:
         return State.UNLABELLED, None
-    if USELESS_LABEL in labels and not has_checker:
+    latest = max(answers, key=attrgetter("entry")).label
+    roles = {answer.role for answer in answers}
+    if "adjudicator" in roles:  # It locks the others, so it is the latest.
+        return State.ADJUDICATED, latest
+    if not has_checker and any(answer.label == USELESS_LABEL for answer in answers):
         return State.USELESS, USELESS_LABEL
-    if len(set(labels)) > 1:
+    if _differ(answers, settings):
         return State.DISPUTED, None
     if has_checker:
-        return State.CHECKED if answers["checker"] else State.UNCHECKED, labels[0]
-    return State.AGREED if len(labels) > 1 else State.SINGLE, labels[0]
+        return State.CHECKED if "checker" in roles else State.UNCHECKED, latest
+    return State.AGREED if len(answers) > 1 else State.SINGLE, latest
 
 
-def is_locked(person: Person, tasks: Sequence[sqlite3.Row]) -> bool:
-    """Whether the review has gone on to a later step, which rests on this person's label.
-
-    So no annotator's label is ever changed after its author could have seen the others.
-    """
-    return any(
-        (task["role"] == "adjudicator" and task["shown"] and person.role != "adjudicator")
-        or (task["role"] == "checker" and task["label"] and person.role == "annotator")
-        for task in tasks
-    )
+def _differ(answers: Collection[Answer], settings: Settings) -> bool:
+    """Nobody disagrees about an aspect that was added after their label."""
+    latest = max(answers, key=attrgetter("entry")).label
+    return any(one.label != latest.about(settings.aspects_at(one.entry)) for one in answers)
 
 
-def rotate(project: Project) -> dict[str, int]:
-    """Pass each labelled review to the next annotator, and count what each of them gets.
-
-    Unlabelled reviews stay where they are. Useless ones are gone, and one that was open in the
-    adjudication view can no longer be labelled independently.
-    """
-    with project.writing() as db:
-        people = read_people(db)
-        annotators = [person for person in people if person.role == "annotator"]
-        if any(person.role == "checker" for person in people):
-            raise KhencheError(
-                "Parts rotate only in the 2016 procedure. Here the checker goes over every label."
-            )
-        if len(annotators) == 1:
-            raise KhencheError("This project has one annotator, so there is nobody to rotate with.")
-        count, adjudicator = len(annotators), people[-1].id
-        # The receiver sits as many places after the first owner as the review has labels.
-        moves = db.execute(
-            """SELECT review,
-                (sum(person * (stage = :own)) - 1 + count(answer)) % :count + 1 AS receiver
-            FROM tasks JOIN reviews ON reviews.id = review
-            WHERE state != :useless AND (person != :adjudicator OR shown)
-            GROUP BY review
-            HAVING count(answer) = count(*) AND count(*) < :count
-                AND max(person) != :adjudicator""",
-            {
-                "own": Stage.OWN_PART,
-                "count": count,
-                "useless": State.USELESS,
-                "adjudicator": adjudicator,
-            },
-        ).fetchall()
-        db.executemany(
-            "INSERT INTO tasks (review, person, stage) VALUES (?, ?, ?)",
-            ((review, receiver, Stage.ROTATION) for review, receiver in moves),
-        )
-        # A disagreement now waits for the new label.
-        db.executemany(
-            "DELETE FROM tasks WHERE review = ? AND person = ?",
-            ((review, adjudicator) for review, _ in moves),
-        )
-    received = Counter(receiver for _, receiver in moves)
-    return {person.name: received[person.id] for person in annotators}
+def _ever_differed(db: sqlite3.Connection, review: int, settings: Settings) -> bool:
+    """Replay the review's history, without the slips that their authors put right at once."""
+    rows = db.execute(
+        """SELECT saved.id, name, role, label FROM history saved JOIN people ON people.id = person
+        WHERE review = :review AND role != 'adjudicator' AND NOT EXISTS (
+            SELECT 1 FROM history later
+            WHERE later.review = :review AND later.person = saved.person AND later.id > saved.id
+            AND (julianday(later.saved_at) - julianday(saved.saved_at)) * 86400 <= :seconds
+            AND :labels >= (SELECT count(*) FROM history WHERE person = saved.person
+                AND id > saved.id AND id < later.id)
+        ) ORDER BY saved.id""",
+        {"review": review, "seconds": SLIP_SECONDS, "labels": SLIP_LABELS},
+    ).fetchall()
+    standing: dict[str, Answer] = {}
+    for entry, name, role, label in rows:
+        standing.pop(name, None)
+        if label:
+            standing[name] = Answer(entry, name, role, decode(label))
+            if _differ(standing.values(), settings):
+                return True
+    return False

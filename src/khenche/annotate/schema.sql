@@ -2,7 +2,7 @@
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 
--- Annotators have the first ids, in the order in which parts rotate.
+-- Parts rotate among the annotators in the order of their ids.
 CREATE TABLE people (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
@@ -18,10 +18,10 @@ CREATE TABLE reviews (
     -- What its labels come to so far. procedure.py keeps these up to date.
     state TEXT NOT NULL DEFAULT 'unlabelled',
     label TEXT,
-    contested INTEGER NOT NULL DEFAULT 0  -- two people's labels have differed at some time
+    contested INTEGER NOT NULL DEFAULT 0  -- two people's labels have differed, slips aside
 );
 
--- Every label ever saved. Rows are only added, and an undo is a row without a label.
+-- Every label ever saved. Rows are only added. Release 0.1 wrote an undo as a row without a label.
 CREATE TABLE history (
     id INTEGER PRIMARY KEY,
     person INTEGER NOT NULL REFERENCES people,
@@ -39,7 +39,7 @@ CREATE TABLE tasks (
     stage INTEGER NOT NULL DEFAULT 0,  -- procedure.Stage
     suggestion TEXT,
     confidence REAL,  -- the model's, when the least sure come first
-    shown INTEGER NOT NULL DEFAULT 0,
+    shown INTEGER NOT NULL DEFAULT 0,  -- only release 0.1 reads it
     answer INTEGER REFERENCES history,  -- the label that stands
     PRIMARY KEY (review, person)
 ) WITHOUT ROWID;

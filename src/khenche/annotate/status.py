@@ -1,13 +1,18 @@
 """Where a project stands."""
 
+import sqlite3
 from dataclasses import dataclass
 
 from khenche.annotate.agreement import Agreement, Figures, measure, read_independent
 from khenche.annotate.database import Project, read_settings
-from khenche.annotate.desk import read_progress
 from khenche.annotate.people import Role, read_people
 from khenche.annotate.procedure import State, describe_states
+from khenche.annotate.tasks import count_tasks, read_finished
 from khenche.scoring.display import format_table
+
+_METHOD = """Krippendorff's α and Cohen's κ, on independent labels without suggestions.
+For the overall polarity, "useless" counts as a fourth class. For an aspect, "not mentioned" does,
+and useless reviews are left out."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +31,17 @@ class Status:
     agreement: Agreement | None
 
 
+def read_progress(db: sqlite3.Connection) -> list[Progress]:
+    return [
+        Progress(one.name, one.role, len(read_finished(db, one)), count_tasks(db, one))
+        for one in read_people(db)
+    ]
+
+
 def read_status(project: Project) -> Status:
     with project.reading() as db:
-        aspects = list(read_settings(db).aspects)
-        people = [Progress(one.name, one.role, *read_progress(db, one)) for one in read_people(db)]
+        settings = read_settings(db)
+        people = read_progress(db)
         counts = dict(db.execute("SELECT state, count(*) FROM reviews GROUP BY state").fetchall())
         independent = read_independent(db)
     annotators = [person.name for person in people if person.role == "annotator"]
@@ -37,7 +49,7 @@ def read_status(project: Project) -> Status:
         procedure=2018 if any(person.role == "checker" for person in people) else 2016,
         people=people,
         reviews={state: counts.get(state, 0) for state in State},
-        agreement=measure(independent, annotators, aspects) if independent else None,
+        agreement=measure(independent, annotators, settings) if independent else None,
     )
 
 
@@ -62,7 +74,7 @@ def _format_agreement(agreement: Agreement | None) -> str:
         ("Agreement", "Reviews", "α", *pairs),
         [(name, figures.reviews, *_coefficients(figures)) for name, figures in rows],
     )
-    return f"{table}\n\nKrippendorff's α and Cohen's κ, on independent labels without suggestions."
+    return f"{table}\n\n{_METHOD}"
 
 
 def _coefficients(figures: Figures) -> list[str]:

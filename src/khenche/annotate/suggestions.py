@@ -8,11 +8,12 @@ from khenche.analyzer import Analyzer
 from khenche.annotate.database import Project, read_settings
 from khenche.annotate.label import Label
 from khenche.annotate.procedure import Stage
+from khenche.domains import fitting_domains
 from khenche.schema import Result
 
 _CHUNK = 2000
-# Never an agreement round. And what a person has been shown stays on record as it was.
-_UNSEEN = f"stage = {Stage.OWN_PART:d} AND answer IS NULL AND NOT shown"
+# Never an agreement round.
+_OPEN = f"stage = {Stage.OWN_PART:d} AND answer IS NULL"
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def suggest(
     with project.reading() as db:
         aspects = read_settings(db).aspects
         tasks = db.execute(
-            f"SELECT review, text FROM tasks JOIN reviews ON id = review WHERE {_UNSEEN}"
+            f"SELECT review, text FROM tasks JOIN reviews ON id = review WHERE {_OPEN}"
         ).fetchall()
     domain = _best_domain(analyzer, aspects, [text for _, text in tasks[:_CHUNK]])
     rows = []
@@ -47,20 +48,20 @@ def suggest(
             advance(len(texts))
     with project.writing() as db:
         changed = db.executemany(
-            f"UPDATE tasks SET suggestion = ?, confidence = ? WHERE review = ? AND {_UNSEEN}", rows
+            f"UPDATE tasks SET suggestion = ?, confidence = ? WHERE review = ? AND {_OPEN}", rows
         ).rowcount
     return Suggested(changed, [name for name in aspects if name not in analyzer.domains[domain]])
 
 
 def withdraw(project: Project) -> None:
     with project.writing() as db:
-        db.execute(f"UPDATE tasks SET suggestion = NULL, confidence = NULL WHERE {_UNSEEN}")
+        db.execute(f"UPDATE tasks SET suggestion = NULL, confidence = NULL WHERE {_OPEN}")
 
 
 def _best_domain(analyzer: Analyzer, aspects: Collection[str], texts: Sequence[str]) -> str:
-    """The domain that has all of the project's aspects, or else the one that fits the texts."""
-    fitting = [name for name, known in analyzer.domains.items() if set(aspects) <= set(known)]
-    return fitting[0] if aspects and len(fitting) == 1 else analyzer.detect_domain(texts)
+    """The domain that fits the project's aspects, or else the one that fits the texts."""
+    fitting = fitting_domains(aspects, analyzer.domains)
+    return fitting[0] if len(fitting) == 1 else analyzer.detect_domain(texts)
 
 
 def _proposal(result: Result, aspects: Collection[str]) -> tuple[Label, float]:

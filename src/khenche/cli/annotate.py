@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 import typer
 
 from khenche.analyzer import Analyzer
-from khenche.annotate import people, procedure, suggestions
+from khenche.annotate import dealing, people, suggestions
 from khenche.annotate.database import DEFAULT_PORT, Project, Settings, open_project, write_settings
 from khenche.cli.options import option
 from khenche.cli.terminal import note, progress
@@ -24,6 +24,17 @@ annotate = typer.Typer(
 
 ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's file.")]
 Seed = Annotated[int, typer.Option(help="The same seed makes the same random choices.")]
+Checker = Annotated[
+    str | None, option("--checker", "NAME", "One more person, who checks every label.")
+]
+Aspects = Annotated[
+    list[str] | None,
+    option(
+        "--aspects",
+        "LIST",
+        "Names with commas, a file with `name: note` lines, or a domain such as hotel.",
+    ),
+]
 
 
 def _flag(name: str, help: str) -> object:
@@ -35,18 +46,8 @@ def create(
     file: Annotated[Path, typer.Argument(help="Reviews, in any format that `analyze` reads.")],
     output: Annotated[Path, option("--output -o", "PROJECT", "The new file, such as bank.db.")],
     annotators: Annotated[list[str], option("--annotators", "NAMES", "Such as An,Bình,Chi.")],
-    checker: Annotated[
-        str | None, option("--checker", "NAME", "One more person, who checks every label.")
-    ] = None,
-    aspects: Annotated[
-        list[str] | None,
-        option(
-            "--aspects",
-            "LIST",
-            "Names with commas, a file with `name: note` lines, or a domain such as hotel. "
-            "Without it, people label the overall polarity alone.",
-        ),
-    ] = None,
+    checker: Checker = None,
+    aspects: Aspects = None,
     guideline: Annotated[
         Path | None, option("--guideline", "FILE", "Your rules, as plain text.")
     ] = None,
@@ -65,21 +66,19 @@ def create(
 
     With --checker it follows the VLSP 2018 procedure: annotators label, and the checker goes over
     everything. Without, it follows the 2016 procedure: the parts rotate among the annotators.
+    Without --aspects, people label the overall polarity alone.
     """
+    from khenche.annotate.aspects import read_aspects, read_text, split_names
     from khenche.annotate.creation import create_project
-    from khenche.annotate.scheme import read_aspects, read_text, split_names
     from khenche.tables.review_column import listed
 
-    checkers = split_names([checker or ""])
-    if checker is not None and len(checkers) != 1:
-        raise KhencheError("--checker takes the name of one person.")
     scheme = read_aspects(aspects or ())
     imported = create_project(
         file,
         output,
         Settings(scheme, read_text(guideline) if guideline else "", lang),
         annotators=split_names(annotators),
-        checker=checkers[0] if checkers else None,
+        checker=_one_name(checker),
         overlap=overlap,
         columns=column or (),
         sheet=sheet,
@@ -91,6 +90,39 @@ def create(
     note(f"Aspects: {', '.join(scheme) or 'none, only the overall polarity'}.")
     note(f"Procedure: {2018 if checker else 2016}, with an overlap of {imported.overlap:,}.")
     note(f"Next: khenche annotate serve {output}")
+
+
+@annotate.command()
+def add(
+    project: ProjectFile,
+    annotators: Annotated[list[str] | None, option("--annotators", "NAMES", "New people.")] = None,
+    checker: Checker = None,
+    aspects: Aspects = None,
+    keep_labels: Annotated[
+        bool, _flag("--keep-labels", "No review labelled so far mentions the new aspects.")
+    ] = False,
+) -> None:
+    """Add people or aspects to a running project."""
+    from khenche.annotate import additions
+    from khenche.annotate.aspects import read_aspects, split_names
+
+    new, names = read_aspects(aspects or ()), split_names(annotators or ())
+    if not (new or names or checker):
+        raise KhencheError("Say what to add, with --annotators, --checker or --aspects.")
+    with open_project(project) as opened:
+        additions.add(
+            opened,
+            aspects=new,
+            annotators=names,
+            checker=_one_name(checker),
+            keep_labels=keep_labels,
+        )
+    if new:
+        note(f"Added the aspects: {', '.join(new)}.")
+    if new and not keep_labels:
+        note("Labelled reviews come back, with their labels, to be looked at for these.")
+    if names or checker:
+        note(f"For the new people's links, run: khenche annotate links {project}")
 
 
 @annotate.command()
@@ -107,7 +139,7 @@ def serve(
     """Serve the labelling page."""
     with needs_extra("serve"):
         from khenche.annotate.app import create_app
-        from khenche.service import hosting
+        from khenche.web import hosting
 
     if url is not None and not re.fullmatch(r"https?://[^\s#?]+", url):
         raise KhencheError("--url takes a whole address, such as http://192.168.1.20:8001.")
@@ -159,7 +191,7 @@ def guideline(
     project: ProjectFile, file: Annotated[Path, typer.Argument(help="Your rules, as plain text.")]
 ) -> None:
     """Replace the guideline."""
-    from khenche.annotate.scheme import read_text
+    from khenche.annotate.aspects import read_text
 
     text = read_text(file)
     with open_project(project) as opened, opened.writing() as db:
@@ -201,7 +233,7 @@ def rotate(project: ProjectFile) -> None:
     This is a step of the 2016 procedure. Unlabelled reviews stay where they are.
     """
     with open_project(project) as opened:
-        received = procedure.rotate(opened)
+        received = dealing.rotate(opened)
     if not any(received.values()):
         note("Nothing to pass on: each review is unfinished, removed, or has been all round.")
         return
@@ -214,10 +246,13 @@ def export(
     project: ProjectFile,
     output: Annotated[Path, option("--output -o", "FILE", ".csv .tsv .xlsx .jsonl or .parquet")],
     unanimous: Annotated[
-        bool, _flag("--unanimous", "Drop every review that ever had two different labels.")
+        bool, _flag("--unanimous", "Drop every review on which two people ever differed.")
     ] = False,
     unchecked: Annotated[
         bool, _flag("--unchecked", "Include labels that the checker has not reached.")
+    ] = False,
+    incomplete: Annotated[
+        bool, _flag("--incomplete", "Include labels from before an aspect was added.")
     ] = False,
     balance: Annotated[bool, _flag("--balance", "Keep equally many of each polarity.")] = False,
     split: Annotated[
@@ -237,7 +272,12 @@ def export(
             raise KhencheError(f"{path} exists. Choose another name, or add --overwrite.")
     with open_project(project) as opened:
         chosen = select(
-            opened, unchecked=unchecked, unanimous=unanimous, balance=balance, seed=seed
+            opened,
+            unchecked=unchecked,
+            incomplete=incomplete,
+            unanimous=unanimous,
+            balance=balance,
+            seed=seed,
         )
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in chosen.left_out)
     if not chosen.records:
@@ -261,6 +301,15 @@ def _plan_files(output: Path, split: str | None) -> dict[Path, float]:
         return {output: 1}
     shares = parse_shares(split)
     return {output.with_stem(f"{output.stem}-{name}"): shares[name] for name in shares}
+
+
+def _one_name(checker: str | None) -> str | None:
+    from khenche.annotate.aspects import split_names
+
+    names = split_names([checker or ""])
+    if checker is not None and len(names) != 1:
+        raise KhencheError("--checker takes the name of one person.")
+    return names[0] if names else None
 
 
 def _print_links(project: Project) -> None:

@@ -25,8 +25,8 @@ def serve(
 ) -> None:
     """Serve the HTTP API, and a page for pasting a review or dropping a file."""
     with needs_extra("serve"):
-        from khenche.service import hosting
         from khenche.service.app import create_app
+        from khenche.web import hosting
 
     key = os.environ.get(KEY_VARIABLE, "").strip() or None
     if key is None and not hosting.is_loopback(host):

@@ -18,9 +18,9 @@ from khenche.service import schemas
 from khenche.service.backlog import Backlog
 from khenche.service.batcher import Batcher
 from khenche.service.front_page import add_front_page
-from khenche.service.guards import MEGABYTE, first_problem, guarded_app
 from khenche.service.metrics import Measuring, Metrics
 from khenche.service.uploads import report_on
+from khenche.web.guards import MEGABYTE, first_problem, guarded_app
 
 MAX_BODY = 10 * MEGABYTE
 MAX_WAITING_REQUESTS = 256

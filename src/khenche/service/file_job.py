@@ -18,11 +18,11 @@ from khenche.analyzer import Analyzer
 from khenche.errors import KhencheError
 from khenche.pipeline import Advance, Plan, analyze_file
 from khenche.report import check_options, write_report
-from khenche.service.guards import describe_fault
 from khenche.service.schemas import FileOptions, FileRefusal, FileReport
 from khenche.service.uploads import MAX_GIGABYTES, THREADS
 from khenche.tables.reading import open_table
 from khenche.tables.source import ReadOptions
+from khenche.web.guards import describe_fault
 
 
 def main() -> None:

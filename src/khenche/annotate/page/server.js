@@ -1,31 +1,26 @@
 // Talking to the server. The page says "saved", and moves on, only when the server has said so.
-import { OVERALL, state } from "./state.js";
+import { request } from "../common/common.js";
+import { firstDraft, isEdited, labelOf, OVERALL, state } from "./state.js";
 
 const PATIENCE_MS = 20_000;
+const PROBLEMS = { 401: "badLink", 404: "withdrawn", 409: "stale", 423: "locked" };
+// The edits to a waiting review, while its person looks at earlier ones.
+let setAside = null;
 
-async function call(method, path, body) {
-  const reply = await fetch(`api/${path}`, {
-    method,
-    headers: { Authorization: `Bearer ${location.hash.slice(1)}`, "Content-Type": "application/json" },
-    body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(PATIENCE_MS),
-  });
-  const answer = await reply.json();
-  if (!reply.ok) throw { status: reply.status, detail: answer.detail };
-  return answer;
+async function call(path, json) {
+  const options = { method: json ? "PUT" : "GET", json, token: location.hash.slice(1), signal: AbortSignal.timeout(PATIENCE_MS) };
+  return (await request(`api/${path}`, options)).json();
 }
 
-// The label that a review starts with: what the others agree on, if they are in view.
-function firstDraft({ undone, suggestion, others }) {
-  const [first = { polarity: null, aspects: {} }, ...rest] = others.map(([, label]) => label);
-  const shared = Object.entries(first.aspects).filter(([id, value]) => rest.every((one) => one.aspects[id] === value));
-  const polarity = rest.every((one) => one.polarity === first.polarity) ? first.polarity : null;
-  return undone ?? suggestion ?? { polarity, aspects: Object.fromEntries(shared) };
-}
+const identity = (task) => JSON.stringify([task?.review, task?.version]);
 
-function receive(desk) {
-  const draft = desk.review && firstDraft(desk.review);
-  Object.assign(state, { desk, draft, earlierDrafts: [], cursor: OVERALL, hint: "", problem: "", detail: "" });
+async function receive(place) {
+  const { task } = place;
+  if (!state.briefing || (task && task.version.aspects !== state.briefing.aspects.length)) state.briefing = await call("briefing");
+  Object.assign(state, { place, shownAt: performance.now(), earlierDrafts: [], cursor: OVERALL, hint: "", problem: "", detail: "" });
+  state.draft = task && firstDraft();
+  if (setAside?.identity === identity(task)) Object.assign(state, setAside.edits);
+  if (!place.position) setAside = null;
 }
 
 // One request at a time: keys pressed meanwhile would label a review that nobody has seen.
@@ -33,36 +28,40 @@ async function attempt(problem, work) {
   state.busy = true;
   try {
     await work();
-  } catch ({ status, detail = "" }) {
-    const known = [401, 404, 409].includes(status);
-    Object.assign(state, known ? { problem: status, detail: "" } : { problem, detail });
-    state.saved = state.saved === "saving" ? "failed" : "";
+  } catch (error) {
+    const known = error.problem ?? PROBLEMS[error.status];
+    Object.assign(state, { problem: known ?? problem, detail: known ? "" : (error.detail ?? "") });
+    if (state.saved === "saving") state.saved = "failed";
   } finally {
     state.busy = false;
   }
 }
 
-export const load = () =>
+// Show one of the person's reviews, or else the next that waits.
+export const open = (review) =>
   attempt("offline", async () => {
-    state.briefing ??= await call("GET", "briefing");
-    receive(await call("GET", "desk"));
+    const { place, draft, earlierDrafts } = state;
+    if (isEdited()) setAside = { identity: identity(place.task), edits: { draft, earlierDrafts } };
+    await receive(await call(`tasks/${review ?? "next"}`));
+    if (state.place.task) state.saved = "";
   });
 
 export const save = () =>
   attempt("saveFailed", async () => {
+    const { draft } = state;
+    const { review, version, suggestion } = state.place.task;
     state.saved = "saving";
     try {
-      receive(await call("PUT", `labels/${state.desk.review.id}`, state.draft));
+      await receive(await call(`tasks/${review}`, { label: labelOf(draft), based_on: version, suggestion }));
     } catch (error) {
-      // Trying again would not help, so move on, and say why.
-      if ([404, 409].includes(error.status)) receive(await call("GET", "desk"));
-      throw error;
+      // Trying again would not help, so show what is there now.
+      if (error.status === 404) await receive(await call("tasks/next"));
+      if ([409, 423].includes(error.status)) await receive(await call(`tasks/${review}`));
+      if (error.status !== 409) throw error;
+      const refused = { ...state.draft, ...draft };
+      const onlyAspects = state.place.task.version.entry === version.entry;
+      Object.assign(state, onlyAspects ? { draft: refused } : { earlierDrafts: [refused] });
+      throw onlyAspects ? { problem: "aspectsAdded" } : error;
     }
     state.saved = "saved";
-  });
-
-export const takeBack = () =>
-  attempt("undoFailed", async () => {
-    receive(await call("DELETE", `labels/${state.desk.last}`));
-    state.saved = "undone";
   });

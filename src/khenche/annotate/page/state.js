@@ -1,15 +1,16 @@
-// What the page knows. page.js changes it, and view.js draws it.
+// What the page knows. page.js and server.js change it, and view.js draws it.
 
 // In the order of their keys: 0, 1, 2, 3.
 export const CHOICES = ["useless", "positive", "negative", "neutral"];
+export const UNMENTIONED = "unmentioned";
 // The cursor's place when it is on no aspect.
 export const OVERALL = "";
 
 export const state = {
-  lang: "vi",
   briefing: null, // the person, the aspects and the guideline
-  desk: null, // the current review and the progress, as the server last gave them
-  draft: null, // the label on the page, not yet saved
+  place: null, // the current task and the progress, as the server last gave them
+  shownAt: 0,
+  draft: null, // the choice in each row, not yet saved
   earlierDrafts: [],
   cursor: OVERALL,
   matches: null, // the aspects that the search has found
@@ -19,3 +20,39 @@ export const state = {
   problem: "",
   detail: "", // the server's own words for the problem
 };
+
+export const aspectIds = () => state.briefing.aspects.map(({ id }) => id);
+export const draftOf = ({ polarity, aspects }) => ({
+  ...Object.fromEntries(aspectIds().map((id) => [id, aspects[id] ?? UNMENTIONED])),
+  [OVERALL]: polarity,
+});
+
+// A useless review has no aspects. The draft keeps them, in case that choice was a slip.
+export function labelOf({ [OVERALL]: polarity, ...rows }) {
+  const marked = Object.entries(rows).filter(([, choice]) => choice && choice !== UNMENTIONED);
+  return { polarity, aspects: polarity === "useless" ? {} : Object.fromEntries(marked) };
+}
+
+// What the other people chose in a row. Whoever finds a review useless says nothing of its aspects.
+export function othersChoices(row) {
+  const labels = state.place.task.others.map(([, label]) => label);
+  if (row === OVERALL) return new Set(labels.map(({ polarity }) => polarity));
+  return new Set(labels.filter(({ polarity }) => polarity !== "useless").map(({ aspects }) => aspects[row] ?? UNMENTIONED));
+}
+
+// The person's own label, or the model's, or what the others agree on. Their disputes start empty.
+export function firstDraft() {
+  const { label, suggestion } = state.place.task;
+  if (label ?? suggestion) return draftOf(label ?? suggestion);
+  const agreed = (row) => {
+    const [first = row === OVERALL ? null : UNMENTIONED, second] = othersChoices(row);
+    return [row, second ? null : first];
+  };
+  return Object.fromEntries([OVERALL, ...aspectIds()].map(agreed));
+}
+
+export const isEdited = () => Boolean(state.draft) && Object.entries(firstDraft()).some(([row, choice]) => state.draft[row] !== choice);
+
+export function undecidedRows() {
+  return state.draft[OVERALL] === "useless" ? [] : [OVERALL, ...aspectIds()].filter((row) => !state.draft[row]);
+}

@@ -4,16 +4,18 @@ import os
 import re
 import unicodedata
 from collections.abc import Sequence
+from difflib import get_close_matches
 from itertools import chain
 from pathlib import Path
 
 from khenche.annotate.database import Aspect
-from khenche.domains import DOMAINS, aspect_name
+from khenche.domains import BUILT_IN, DOMAINS, aspect_name
 from khenche.errors import KhencheError
 from khenche.labelled.labels import parse_aspect
 from khenche.labelled.places import text_source
 from khenche.labelled.roles import find_roles
 from khenche.schema import LANGUAGES
+from khenche.text import fold
 
 MAX_ASPECTS = 200
 MAX_TEXT_BYTES = 200_000
@@ -36,10 +38,12 @@ def read_aspects(given: Sequence[str]) -> dict[str, Aspect]:
     if os.path.isfile(only) or re.fullmatch(r"[^,;]*\.(txt|md|csv|tsv|xlsx|json)", only, re.I):  # noqa: PTH113
         lines = read_text(Path(only)).splitlines()
     else:
+        _refuse_mistyped_domain(only)
         lines = split_names(given)
     entries = [entry for line in lines for entry in _entries(line)]
-    if given and not 0 < len(entries) <= MAX_ASPECTS:
-        raise KhencheError(f"--aspects names {len(entries):,} aspects. Give 1 to {MAX_ASPECTS}.")
+    if given and not entries:
+        raise KhencheError("--aspects names no aspect. Give their names, or leave it out.")
+    check_count(len(entries))
     aspects: dict[str, Aspect] = {}
     for name, note in entries:
         if (aspect := parse_aspect(name)) in aspects:
@@ -54,6 +58,11 @@ def read_aspects(given: Sequence[str]) -> dict[str, Aspect]:
     return aspects
 
 
+def check_count(aspects: int) -> None:
+    if aspects > MAX_ASPECTS:
+        raise KhencheError(f"That makes {aspects:,} aspects, and the limit is {MAX_ASPECTS}.")
+
+
 def read_text(path: Path) -> str:
     if not path.is_file():
         raise KhencheError(f"The file {path} does not exist. Check its name and folder.")
@@ -61,6 +70,23 @@ def read_text(path: Path) -> str:
         raise KhencheError(f"{path} is not a short text. Save a few pages at most, as plain text.")
     lines = chain.from_iterable(text_source(path).blocks())
     return "\n".join(line.rstrip() for line in lines).strip()
+
+
+def _refuse_mistyped_domain(only: str) -> None:
+    """A lone name that resembles a domain's is a slip: it would make a project of one aspect."""
+    domains = {
+        fold(name): domain
+        for domain, known in BUILT_IN.items()
+        for name in (domain, *known.name.values())
+        if known.aspects
+    }
+    if not re.search("[,;:\n]", only) and (
+        close := get_close_matches(fold(only), domains, cutoff=0.8)
+    ):
+        raise KhencheError(
+            f"No domain is called {only!r}. Did you mean --aspects {domains[close[0]]}? "
+            f"For one aspect of that name, end it with a comma."
+        )
 
 
 def _names(aspect: str, domain: str | None = None) -> dict[str, str]:

@@ -19,7 +19,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from khenche import __version__
 from khenche.display import printable
 from khenche.errors import KhencheError
-from khenche.service.hosting import is_loopback
+from khenche.web.hosting import is_loopback
 
 MEGABYTE = 1_000_000
 STALL_SECONDS = 20
