@@ -1,7 +1,9 @@
 """Outputs that appear whole or not at all."""
 
+import os
+import secrets
 import shutil
-import tempfile
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,29 +14,77 @@ from khenche.errors import KhencheError
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path for a new file or folder. It takes `target`'s place if the block succeeds."""
-    target = target.resolve()
-    if not target.parent.is_dir():
-        raise KhencheError(f"The folder {target.parent} does not exist. Create it first.")
-    if target.exists() and not (target.is_file() or target.is_dir()):
-        raise KhencheError(f"{target} is a device or a pipe. Name an ordinary file.")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".khenche-") as scratch:
-        draft = Path(scratch, target.name)
-        yield draft
-        if target.exists():
-            shutil.copymode(target, draft)
-        if not (draft.is_dir() and target.is_dir()):
-            draft.replace(target)
-            return
-        # A full folder cannot be replaced in one step, so the old one waits aside.
-        earlier = target.rename(Path(scratch, f"{target.name}.earlier"))
+    check_writable(target)
+    place = target.resolve()
+    scratch = place.with_name(f".khenche-{secrets.token_hex(8)}")
+    try:
+        # On Windows, what is made in an owner-only folder stays owner-only when it moves out.
+        scratch.mkdir(0o777 if os.name == "nt" else 0o700)
+    except PermissionError:
+        raise _refusal(
+            "Nothing may be written in the folder {file}.", "folder_read_only", place.parent
+        ) from None
+    try:
+        yield (draft := scratch / place.name)
+        if place.exists():
+            shutil.copymode(place, draft)
         try:
-            draft.rename(target)
-        except BaseException:
-            earlier.rename(target)
-            raise
+            _move(draft, place)
+        except PermissionError:
+            raise _in_use(target) from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def check_writable(target: Path) -> None:
+    """Refuse an output that cannot or should not be replaced, before any work is spent on it."""
+    if not (folder := target.resolve().parent).is_dir():
+        raise _refusal("The folder {file} does not exist. Create it first.", "no_folder", folder)
+    if not target.exists() or target.is_dir():
+        return
+    if not target.is_file():
+        raise _refusal("{file} is a device or a pipe. Name an ordinary file.", "device", target)
+    if not target.stat().st_mode & stat.S_IWUSR:
+        raise _refusal(
+            "{file} is read-only. Choose another name for the output.", "read_only", target
+        )
+    try:
+        target.open("r+b").close()  # Windows refuses this while Excel has the file open.
+    except PermissionError:
+        raise _in_use(target) from None
 
 
 def refuse_overwriting(output: Path, *inputs: Path) -> None:
     """Refuse an output that is one of the inputs, under any of its names."""
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise KhencheError(f"{output} is also the input. Choose another name for the output.")
+        raise _refusal(
+            "{file} is also the input. Choose another name for the output.",
+            "output_is_input",
+            output,
+        )
+
+
+def _move(draft: Path, place: Path) -> None:
+    if not (draft.is_dir() and place.is_dir()):
+        draft.replace(place)
+        return
+    # A full folder cannot be replaced in one step, so the old one waits aside.
+    earlier = place.rename(draft.with_name(f"{place.name}.earlier"))
+    try:
+        draft.rename(place)
+    except BaseException:
+        earlier.rename(place)
+        raise
+
+
+def _in_use(target: Path) -> KhencheError:
+    return _refusal(
+        "{file} is open in another program, such as Excel, or is someone else's. "
+        "Close it, or choose another name for the output.",
+        "in_use",
+        target,
+    )
+
+
+def _refusal(message: str, code: str, path: Path) -> KhencheError:
+    return KhencheError(message, code=code, file=str(path))

@@ -12,14 +12,14 @@ import polars as pl
 
 from khenche.analyzer import MAX_CHARACTERS, Analyzer
 from khenche.columns import result_columns
-from khenche.errors import KhencheError
+from khenche.errors import KhencheError, Note
 from khenche.files import refuse_overwriting, replacing
 from khenche.schema import AUTO
 from khenche.tables import outputs
 from khenche.tables.outputs import Analysed
 from khenche.tables.reading import open_table
 from khenche.tables.results import Results, with_empty_as_null
-from khenche.tables.review_text import ReviewText, plan_review_text
+from khenche.tables.review_text import ReviewText, find_reviews
 from khenche.tables.source import ReadOptions
 from khenche.tables.table import Table, is_empty
 from khenche.tables.tally import Tally
@@ -39,7 +39,7 @@ class Plan:
     domain: str
     format: str
     sample: pl.DataFrame
-    notes: list[str]
+    notes: list[Note]
     skipped: list[tuple[int, str]]
 
 
@@ -78,7 +78,7 @@ def analyze_file(
         if isinstance(output, Path):
             check_output(output, source)
             output = stack.enter_context(stack.enter_context(replacing(output)).open("wb"))
-        table = stack.enter_context(open_table(source, reading or ReadOptions()))
+        table = stack.enter_context(open_table([source], reading or ReadOptions()))
         plan = _plan(table, analyzer, known, format)
         _check_limits(table, plan)
         tally = Tally()
@@ -108,7 +108,7 @@ def check_output(output: Path, source: Path | BinaryIO) -> None:
 
 def _plan(table: Table, analyzer: Analyzer, domain: str | None, format: str) -> Plan:
     sample = table.sample()
-    text = plan_review_text(sample, table.source.options.columns)
+    text = find_reviews(table, table.parts[0].source.options.columns)
     if domain is None:
         texts = text.of(sample).str.head(2000)
         written = texts.filter(~is_empty(texts))
@@ -116,15 +116,17 @@ def _plan(table: Table, analyzer: Analyzer, domain: str | None, format: str) -> 
     has_aspects = bool(analyzer.domains[domain])
     if format == outputs.VLSP:
         by_aspect = has_aspects and (domain in _CAMPAIGN_DOMAINS or len(analyzer.domains) == 1)
-        format = table.source.vlsp_format or ("vlsp2018" if by_aspect else "vlsp2016")
+        format = table.parts[0].source.vlsp_format or ("vlsp2018" if by_aspect else "vlsp2016")
     return Plan(
         rows=table.height,
         text=text,
         domain=domain,
         format=format,
         sample=sample.hstack(text.added_columns(text.of(sample)).get_columns()),
-        notes=table.source.notes,
-        skipped=table.source.skipped,
+        notes=table.notes + text.notes,
+        skipped=[
+            (n.values["line"], n.values["fault"]) for n in table.notes if n.code == "skipped_row"
+        ],
     )
 
 

@@ -22,7 +22,7 @@ def test_a_pipe_gets_json_lines_and_the_notes_go_aside(khenche, analyzer, rows, 
     done = khenche("analyze", "-", input=save(rows).read_text(encoding="utf-8"))
     results = analyzer.analyze_many(reviews, domain="hotel")
     assert records(done.stdout) == [
-        dict(zip(rows[0], row, strict=True)) | result.to_dict()
+        dict(zip(rows[0], row, strict=True)) | {"review_column": "Nội dung"} | result.to_dict()
         for row, result in zip(rows[1:], results, strict=True)
     ]
     for said in ("Column: 'Nội dung'", "Domain: hotel", "6 of 6", "1 blank", "Blamed most"):

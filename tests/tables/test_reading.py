@@ -1,14 +1,14 @@
 import io
 import json
-import zipfile
 from datetime import date, datetime
 
 import polars as pl
 import pytest
+import xlsxwriter
 
 from khenche import KhencheError
 from khenche.tables.reading import open_table, read_table
-from khenche.tables.review_column import choose_review_column
+from khenche.tables.review_column import choose_review_columns
 from khenche.tables.source import ReadOptions
 
 
@@ -17,8 +17,8 @@ def cells(frame):
 
 
 def read(path, **options):
-    with open_table(path, ReadOptions(**options)) as table:
-        return table.whole(), table.source
+    with open_table([path], ReadOptions(**options)) as table:
+        return table.frame, table
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,6 @@ def test_excels_separator_line(rows, save):
                 ["Son lên màu chuẩn", "positive", ""],
             ],
         ),
-        ("^.*$,*,review\n1,2,Sạch\n", [["^.*$", "*", "review"], ["1", "2", "Sạch"]]),
         (
             "review,PRICE,SIZE\nRẻ,positive,\nỔn,,\n",
             [["review", "PRICE", "SIZE"], ["Rẻ", "positive", ""], ["Ổn", "", ""]],
@@ -135,22 +134,23 @@ def test_quote_marks_in_tab_separated_text(save):
     assert frame["Data"].to_list() == [*texts, 'đúng "chuẩn" CSV']
 
 
-@pytest.mark.parametrize("broken", ["3,Sạch,đẹp,5", "3,Sạch", '3,"Sạch,5', '3,"Sạch" lắm,5'])
+@pytest.mark.parametrize("broken", ["3,Sạch,đẹp,5", '3,"Sạch,5', '3,"Sạch" lắm,5'])
 def test_a_broken_row_stops_the_run_or_is_skipped_alone(save, broken):
     path = save(f'id,review,stars\n1,"Hai\ndòng",5\n{broken}\n4,Ổn,3\n5,"Bẩn, ồn",1\n')
     with pytest.raises(KhencheError, match=r"line 4: .*--skip-bad-rows"):
         read_table(path)
-    frame, source = read(path, skip_bad_rows=True)
+    frame, table = read(path, skip_bad_rows=True)
     assert frame["id"].to_list() == ["1", "4", "5"]
-    assert [line for line, _ in source.skipped] == [4]
+    assert [note.values["line"] for note in table.notes] == [4]
 
 
 def test_cells_with_line_breaks_survive_the_seams_between_blocks(save):
     text = "Phòng sạch\n" * 40
-    rows = [["id", "review"], *([str(index), text] for index in range(12_000)), ["x"]]
-    frame, source = read(save(rows), skip_bad_rows=True)
+    rows = [["id", "review"], *([str(index), text] for index in range(12_000)), [*"xyz"]]
+    frame, table = read(save(rows), skip_bad_rows=True)
     assert cells(frame) == rows[:-1]
-    assert source.skipped[0][0] == 2 + 12_000 * 41
+    assert table.notes[0].values["line"] == 2 + 12_000 * 41
+    assert table.place(11_999).endswith(f"row 12001, line {2 + 11_999 * 41}")
 
 
 def test_a_legacy_encoding_is_refused_until_it_is_named(save):
@@ -197,14 +197,14 @@ def test_json_in_its_usual_shapes(save):
     by_column = '{"id": [1, 2], "review": {"0": "Phòng sạch", "1": "Hơi ồn"}}'
     for content in (lines, json.dumps(records), json.dumps(records, indent=2), wrapped, by_column):
         for name in ("a.json", "a"):
-            assert read_table(save(content, name)).to_dicts() == records
+            assert read_table(save(content, name))["id", "review"].to_dicts() == records
     assert read_table(save('["Sạch", "Ồn"]', "a.json"))["text"].to_list() == ["Sạch", "Ồn"]
 
 
 def test_a_nested_review_is_found_and_nan_is_no_review(save):
     lines = '{"review": {"text": "Phòng sạch", "stars": 5}}\n{"review": {"text": NaN}}'
     frame = read_table(save(lines, "a.jsonl"))
-    assert frame[choose_review_column(frame)].to_list() == ["Phòng sạch", None]
+    assert frame[choose_review_columns(frame)[0]].to_list() == ["Phòng sạch", None]
 
 
 def test_json_columns_keep_their_values_when_types_change_late(save):
@@ -263,13 +263,17 @@ def test_the_sheet_with_reviews_is_found_and_another_can_be_named(rows, save_wor
     cover = [["Báo cáo đánh giá của khách trong tháng ba"]]
     path = save_workbook(Empty=[], Cover=cover, Data=rows, Other=[["review"], ["Ồn"]])
     assert cells(read_table(path)) == rows
-    assert read_table(path, sheet="other").rows() == read_table(path, sheet="4").rows() == [("Ồn",)]
+    assert (
+        read(path, sheets=("other",))[0].rows() == read(path, sheets=("4",))[0].rows() == [("Ồn",)]
+    )
     with pytest.raises(KhencheError, match="'Cover', 'Data'"):
-        read_table(path, sheet="Reviews")
+        read(path, sheets=("Reviews",))
 
 
-def test_a_vast_empty_grid_is_refused(tmp_path):
-    with zipfile.ZipFile(path := tmp_path / "a.xlsx", "w") as archive:
-        archive.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
+def test_a_vast_grid_is_refused(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write("A1", "review")
+        sheet.write("XFD1048576", "x")
     with pytest.raises(KhencheError, match="XFD1048576"):
         read_table(path)

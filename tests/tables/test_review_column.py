@@ -2,7 +2,8 @@ import polars as pl
 import pytest
 
 from khenche import KhencheError
-from khenche.tables.review_column import choose_review_column, find_column
+from khenche.tables.column_names import find_column
+from khenche.tables.review_column import choose_review_columns
 
 
 def test_varied_prose_beats_long_text_that_is_not(reviews):
@@ -18,7 +19,7 @@ def test_varied_prose_beats_long_text_that_is_not(reviews):
             "review": ["5"] * count,
         }
     )
-    assert choose_review_column(frame) == "c"
+    assert choose_review_columns(frame) == ["c"]
 
 
 @pytest.mark.parametrize(
@@ -26,23 +27,23 @@ def test_varied_prose_beats_long_text_that_is_not(reviews):
 )
 @pytest.mark.parametrize("other", ["extra", "review_title", "shop_reply", "Phản hồi của khách sạn"])
 def test_a_familiar_header_breaks_a_tie(reviews, name, other):
-    assert choose_review_column(pl.DataFrame({other: reviews, name: reviews})) == name
+    assert choose_review_columns(pl.DataFrame({other: reviews, name: reviews})) == [name]
 
 
 def test_very_short_reviews_beat_names():
     frame = pl.DataFrame({"buyer": ["Lê Văn An", "Trần Thị Bích"], "comment": ["ok", "tốt"]})
-    assert choose_review_column(frame) == "comment"
+    assert choose_review_columns(frame) == ["comment"]
 
 
 def test_a_tie_is_left_to_the_user(reviews):
-    with pytest.raises(KhencheError, match=r"'liked', 'disliked'.*--column"):
-        choose_review_column(pl.DataFrame({"liked": reviews, "disliked": reviews[::-1]}))
+    with pytest.raises(KhencheError, match=r"'q1', 'q2'.*--column"):
+        choose_review_columns(pl.DataFrame({"q1": reviews, "q2": reviews[::-1]}))
 
 
 def test_a_table_without_reviews_is_refused():
     frame = pl.DataFrame({"id": ["1", "2"], "name": ["Lê Văn An", "Trần Thị Bích"]})
     with pytest.raises(KhencheError, match=r"--column: 'id', 'name'"):
-        choose_review_column(frame)
+        choose_review_columns(frame)
 
 
 @pytest.mark.parametrize(

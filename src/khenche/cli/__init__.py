@@ -4,6 +4,7 @@ Command modules import what they need inside their functions, so that every comm
 """
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -20,7 +21,14 @@ COMMANDS = ("analyze", "report", "evaluate", "train", "reproduce", "data", "anno
 
 def main() -> None:
     # Exit by exception, so that half-written outputs are cleared away.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        # `nohup` has asked that one be ignored.
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    # Windows would write redirected output in its ANSI code page, which has no Vietnamese.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Start-up makes many objects and no garbage, so collecting often only delays the answer.
     gc.set_threshold(100_000)
     try:

@@ -10,17 +10,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from khenche.analyzer import Analyzer
-from khenche.cli.options import option
+from khenche.cli.options import option, reads_tables
 from khenche.cli.report import Date, GroupBy, Lang, Stars, check_page_name
 from khenche.cli.terminal import note, progress
 from khenche.errors import KhencheError
 from khenche.schema import AUTO
+from khenche.tables.source import ReadOptions
 
 if TYPE_CHECKING:
     from khenche.pipeline import Plan
 
 
+@reads_tables
 def analyze(
+    reading: ReadOptions,
     file: Annotated[
         str | None,
         typer.Argument(
@@ -45,31 +48,10 @@ def analyze(
             "xlsx, csv, tsv, jsonl, parquet, vlsp2016 or vlsp2018, whatever the suffix.",
         ),
     ] = None,
-    column: Annotated[
-        list[str] | None,
-        option(
-            "--column",
-            "COLUMN",
-            "The reviews' column, by name or number. Repeat it to join several.",
-        ),
-    ] = None,
     domain: Annotated[
         str, option("--domain", "DOMAIN", "hotel, restaurant, phone, beauty, shop or general.")
     ] = AUTO,
     model: Annotated[Path | None, option("--model", "DIR", "A model from `khenche train`.")] = None,
-    sheet: Annotated[
-        str | None, option("--sheet", "SHEET", "The sheet, by name or number.")
-    ] = None,
-    header_row: Annotated[
-        int | None,
-        typer.Option(min=0, max=1000, metavar="N", help="The header's row, or 0 if there is none."),
-    ] = None,
-    encoding: Annotated[
-        str | None, option("--encoding", "NAME", "For text that is not Unicode, such as cp1258.")
-    ] = None,
-    skip_bad_rows: Annotated[
-        bool, typer.Option("--skip-bad-rows", help="Go on past broken records, and list them.")
-    ] = False,
     report: Annotated[
         Path | None, option("--report", "PAGE.html", "Also write the report.")
     ] = None,
@@ -83,7 +65,7 @@ def analyze(
     Without -o, a terminal gets a summary and a pipe gets JSON Lines.
     """
     if text is not None:
-        if file or output or report or format or column:
+        if file or output or report or format or reading != ReadOptions():
             raise KhencheError("--text takes only --domain and --model. Put the review in a file.")
         _analyze_text(text, Analyzer.load(model), domain)
         return
@@ -93,7 +75,6 @@ def analyze(
     from khenche.cli.summary import findings, plan_lines
     from khenche.pipeline import analyze_file, check_output
     from khenche.report import check_options, write_report
-    from khenche.tables.source import ReadOptions
 
     source = sys.stdin.buffer if file == "-" else Path(file)
     if output == Path("-"):
@@ -116,18 +97,11 @@ def analyze(
     def watch(plan: "Plan") -> Iterator[Callable[[int], None]]:
         check_options(plan.sample, group_by=group_by, date=date, stars=stars, lang=lang)
         given = analyzer.resolve_domain(domain) is not None
-        for line in plan_lines(plan, column_given=bool(column), domain_given=given):
+        for line in plan_lines(plan, domain_given=given):
             note(line)
         with progress("Analysing", plan.rows) as advance:
             yield advance
 
-    reading = ReadOptions(
-        columns=tuple(column or ()),
-        sheet=sheet,
-        header_row=header_row,
-        encoding=encoding,
-        skip_bad_rows=skip_bad_rows,
-    )
     # Opened anew, because Python's own may be unbuffered, and then it can write less than all.
     with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
         outcome = analyze_file(
@@ -152,22 +126,17 @@ def analyze(
     if piped:
         note(f"\n{summary}")
     else:
-        _show(f"\n{summary}")
+        print(f"\n{summary}")
 
 
 def _analyze_text(text: str, analyzer: Analyzer, domain: str) -> None:
     result = analyzer.analyze(text, domain=domain)
     if sys.stdout.isatty():
-        _show(str(result))
+        print(str(result))
     else:
         record = json.dumps({"text": text, **result.to_dict()}, ensure_ascii=False)
         sys.stdout.buffer.write(f"{record}\n".encode(errors="backslashreplace"))
         sys.stdout.flush()
-
-
-def _show(text: str) -> None:
-    """Print, even where the terminal's encoding has no Vietnamese."""
-    print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding), flush=True)
 
 
 def _check_report_path(report: Path, output: Path | None) -> None:

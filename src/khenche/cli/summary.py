@@ -14,12 +14,8 @@ _ASPECTS_SHOWN = 5
 _BAR_WIDTH = 16
 
 
-def plan_lines(plan: "Plan", *, column_given: bool, domain_given: bool) -> list[str]:
-    lines = [*plan.notes, *(f"Skipped line {line}: {fault}." for line, fault in plan.skipped)]
-    columns = " + ".join(map(repr, plan.text.sources))
-    if len(plan.text.sources) > 1:
-        columns += f", joined as {plan.text.column!r}"
-    lines.append(f"Column: {columns}" + ("" if column_given else " (chosen; --column changes it)"))
+def plan_lines(plan: "Plan", *, domain_given: bool) -> list[str]:
+    lines: list[str] = [*plan.notes]
     lines.append(
         f"Domain: {plan.domain}" + ("" if domain_given else " (detected; --domain changes it)")
     )

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from khenche.display import printable
 
 
-def note(message: str) -> None:
-    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+def note(*messages: str) -> None:
+    for message in messages:
+        print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
 
 
 @contextmanager

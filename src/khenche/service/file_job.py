@@ -76,12 +76,13 @@ def _report(options: FileOptions, analyzer: Analyzer) -> FileReport:
 def _reading(options: FileOptions) -> ReadOptions:
     return ReadOptions(
         columns=() if options.column is None else (options.column,),
-        **options.model_dump(include={"sheet", "header_row", "encoding", "skip_bad_rows"}),
+        sheets=() if options.sheet is None else (options.sheet,),
+        **options.model_dump(include={"header_row", "encoding", "skip_bad_rows"}),
     )
 
 
 def _columns(options: FileOptions) -> list[str]:
-    with suppress(KhencheError), open_table(Path(options.name), _reading(options)) as table:
+    with suppress(KhencheError), open_table([Path(options.name)], _reading(options)) as table:
         return table.schema.names()
     return []
 

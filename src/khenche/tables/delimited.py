@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -12,17 +12,16 @@ from typing import Any
 
 import polars as pl
 
+from khenche.tables.body import body_rows
+from khenche.tables.column_names import names_review
 from khenche.tables.formulas import unguard
-from khenche.tables.header import column_names, filled, find_header
-from khenche.tables.source import MAX_RECORD_CHARACTERS, Source
-from khenche.tables.vocabulary import names_review
+from khenche.tables.header import Header, filled, find_header, name_columns
+from khenche.tables.source import LINE, MAX_RECORD_CHARACTERS, ROW, Source
 
 _SEPARATORS = "\t,;|"
 # In a file of one column, commas are part of the reviews.
 _NO_SEPARATOR = "\ud800"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
-
-Cells = Sequence[str | None]
 
 
 @dataclass(frozen=True)
@@ -31,16 +30,18 @@ class Shape:
 
     separator: str
     padded: bool
-    titled: bool
-    header: list[str] | None
+    header: Header | None
     width: int
     lines_before_data: int
     regularity: float
-    notes: list[str]
 
     @property
     def names_review(self) -> bool:
-        return any(map(names_review, self.header or ()))
+        return any(map(names_review, self.header.names if self.header else ()))
+
+    @property
+    def titled(self) -> bool:
+        return bool(self.header and self.header.titles)
 
 
 def find_shape(source: Source) -> Shape:
@@ -59,26 +60,18 @@ def find_shape(source: Source) -> Shape:
 
 
 def read_delimited(source: Source, shape: Shape) -> Iterator[pl.DataFrame]:
-    header = shape.header and unguard(pl.Series(shape.header)).to_list()
-    names = column_names(header, shape.width, source)
-    source.notes += shape.notes
-    for rows in _rows(source, shape):
-        columns = zip(*rows, strict=True) if rows else [()] * shape.width
-        frame = pl.DataFrame(
-            {
-                name: unguard(pl.Series(cells, dtype=pl.String))
-                for name, cells in zip(names, columns, strict=True)
-            }
-        )
-        yield _without_header_rows(frame, header) if header and shape.width > 1 else frame
+    header = shape.header
+    if header:
+        header = header._replace(names=unguard(pl.Series(header.names)).to_list())
+    names = name_columns(header, shape.width, source)
+    frames = (_frame(rows, names) for rows in _rows(source, shape) if rows)
+    return body_rows(frames, header, source)
 
 
-def _without_header_rows(frame: pl.DataFrame, header: list[str]) -> pl.DataFrame:
-    """Exports that were pasted one after another bring a header each."""
-    repeats = frame.to_series(0).str.strip_prefix("\ufeff") == header[0]
-    for column, name in zip(frame.get_columns()[1:], header[1:], strict=False):
-        repeats &= column == name
-    return frame.filter(~repeats.fill_null(False))
+def _frame(rows: list[list[Any]], names: list[str]) -> pl.DataFrame:
+    *columns, numbers, lines = zip(*rows, strict=True)
+    texts = (unguard(pl.Series(cells, dtype=pl.String)) for cells in columns)
+    return pl.DataFrame(dict(zip(names, texts, strict=True)) | {ROW: numbers, LINE: lines})
 
 
 def _reader(lines: Iterable[str], separator: str, *, padded: bool, strict: bool) -> Any:
@@ -94,7 +87,7 @@ def _shape(source: Source, separator: str, *, skip: int = 0, padded: bool = Fals
             ends.append(skip + reader.line_num)
     source.check_width(len(rows[0]) if rows else 0)
     found = find_header(rows, source)
-    header, data = (rows[found.position], rows[found.position + 1 :]) if found else (None, rows)
+    header, data = (found.names, rows[found.last + 1 :]) if found else (None, rows)
     if header and header[1:] and not padded and all(name[:1] == " " for name in header[1:]):
         return _shape(source, separator, skip=skip, padded=True)
     widths = Counter(len(row) for row in data if filled(row))
@@ -102,16 +95,7 @@ def _shape(source: Source, separator: str, *, skip: int = 0, padded: bool = Fals
     if header and (width > len(header) or filled(header[width:])):
         width = len(header)
     regularity = widths[width] / widths.total() if widths else 1
-    return Shape(
-        separator=separator,
-        padded=padded,
-        titled=found is not None and any(map(filled, rows[: found.position])),
-        header=header,
-        width=width,
-        lines_before_data=ends[found.position] if found else skip,
-        regularity=regularity,
-        notes=found.note(rows) if found else [],
-    )
+    return Shape(separator, padded, found, width, ends[found.last] if found else skip, regularity)
 
 
 def _is_table(shape: Shape, single: Shape, start: str) -> bool:
@@ -130,57 +114,83 @@ def _is_table(shape: Shape, single: Shape, start: str) -> bool:
     return shape.regularity > 0.5 and 2 * spaced < unquoted.count(shape.separator)
 
 
-def _rows(source: Source, shape: Shape) -> Iterator[list[Cells]]:
-    """The records of each block of lines. One that runs past its block waits for the next."""
+def _rows(source: Source, shape: Shape) -> Iterator[list[list[Any]]]:
+    """Each block's rows, at the table's width, and followed by their row's and line's numbers."""
+    number = shape.header.last + 1 if shape.header else 0
+    width, short = shape.width, []
+    missing = 0  # in the row before
+    for records in _records(source, shape):
+        rows = []
+        for line, row in records:
+            number += 1
+            if row is None:
+                source.reject(
+                    line, "a quote mark opens a cell and does not close it at the cell's end"
+                )
+                continue
+            if len(row) == width:
+                missing = 0
+            elif not filled(row):
+                row = [None] * width
+            # A program that ends every row with a separator leaves no row of the header's width.
+            elif len(row) > width and not filled(row[width:]) and shape.regularity == 0:
+                row = row[:width]
+            # The rest of the row before: a line break in a cell with no quote marks cut it in two.
+            elif len(row) > width or (missing and len(row) == missing + 1):
+                source.reject(line, f"the row has {len(row)} cell(s), and the table {width}")
+                continue
+            else:
+                missing = width - len(row)
+                row += [""] * missing
+                short.append(line)
+            row += number, line
+            rows.append(row)
+        yield rows
+    if short:
+        source.note(
+            "{file}: the last cells are missing, and taken for empty, on line(s) {lines}.",
+            code="short_rows",
+            lines=short,
+        )
+
+
+def _records(source: Source, shape: Shape) -> Iterator[list[tuple[int, list[Any] | None]]]:
+    """Each block's records with their first lines. One that runs past its block waits for the next.
+
+    A record whose quote marks do not pair up is `None`.
+    """
     parse = partial(_reader, separator=shape.separator, padded=shape.padded, strict=True)
     lines: list[str] = []
-    lines_before, start = 0, shape.lines_before_data
+    before, start = 1, shape.lines_before_data
     for block in chain(source.blocks(), [None]):
         lines += block or ()
-        rows: list[Cells] = []
+        records: list[tuple[int, list[Any] | None]] = []
         while start < len(lines):
             first = start
             reader = parse(map(lines.__getitem__, range(first, len(lines))))
             try:
                 for row in reader:
                     end = first + reader.line_num
-                    if len(row) == shape.width and end == start + 1:
-                        rows.append(row)
+                    usual = len(row) == shape.width and end == start + 1
+                    if not usual and all(rows := [_tabbed(one, shape) for one in lines[start:end]]):
+                        records += enumerate(rows, before + start)
                     else:
-                        rows += _unusual(row, lines[start:end], lines_before + start, shape, source)
+                        records.append((before + start, row))
                     start = end
             except csv.Error as error:
                 if block and "end of data" in str(error):
                     break
-                if literal := _literal(lines[start], shape):
-                    rows.append(literal)
-                else:
-                    fault = "a quote mark opens a cell and does not close it at the cell's end"
-                    source.reject(lines_before + start + 1, fault)
+                # In a file of one column, such a quote mark is the review's own.
+                line = lines[start].rstrip("\r\n")
+                records.append(
+                    (before + start, [line] if shape.width == 1 else _tabbed(line, shape))
+                )
                 start += 1
-        yield rows
-        lines, lines_before, start = lines[start:], lines_before + start, 0
+        yield records
+        lines, before, start = lines[start:], before + start, 0
 
 
-def _unusual(
-    row: list[str], lines: list[str], lines_before: int, shape: Shape, source: Source
-) -> Sequence[Cells]:
-    """The rows of a record that spans several lines, or that has the wrong number of cells."""
-    literal = [cells for line in lines if (cells := _literal(line, shape))]
-    if len(literal) == len(lines):
-        return literal
-    if len(row) == shape.width:
-        return [row]
-    if not filled(row):
-        return [[None] * shape.width]
-    # A program that ends every row with a separator leaves no row of the header's width.
-    if len(row) > shape.width and not filled(row[shape.width :]) and shape.regularity == 0:
-        return [row[: shape.width]]
-    source.reject(lines_before + 1, f"the row has {len(row)} cell(s), and the table {shape.width}")
-    return []
-
-
-def _literal(line: str, shape: Shape) -> list[str] | None:
+def _tabbed(line: str, shape: Shape) -> list[str] | None:
     """A whole row of tab-separated text, in which quote marks are often only quote marks."""
     if shape.separator != "\t":
         return None

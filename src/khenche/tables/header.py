@@ -1,13 +1,16 @@
 """Find a table's header: below any title rows, or nowhere."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate, zip_longest
 from statistics import median_high
 from typing import NamedTuple
 
-from khenche.errors import KhencheError
+from khenche.tables.cells import literal_name
+from khenche.tables.column_names import is_column_name, mentions_review, names_review
 from khenche.tables.source import Source
-from khenche.tables.vocabulary import folded, is_column_name, mentions_review, names_review
+from khenche.text import fold
 
 Row = Sequence[str]
 
@@ -22,34 +25,42 @@ _IDENTIFIER = re.compile(r"[A-Za-z]+([_#&.][A-Za-z0-9]+)+|[a-z]+([A-Z][a-z]+)+")
 
 
 class Header(NamedTuple):
-    """A row that could be the header. The best one sorts last."""
+    """`first` and `last` are its rows' indices, which differ where it has two rows."""
 
-    names_reviews: bool
-    filled: int
-    evidence: int
-    position: int
-
-    def note(self, rows: Sequence[Row]) -> list[str]:
-        if titles := sum(1 for row in rows[: self.position] if filled(row)):
-            return [
-                f"The header is row {self.position + 1}, and {titles} title row(s) above it are "
-                "left out. If that is wrong, use --header-row."
-            ]
-        if not self.evidence:
-            return ["The first row is taken for the header. If it is a review, use --header-row 0."]
-        return []
+    names: list[str]
+    first: int
+    last: int
+    titles: int = 0
+    guessed: bool = False
 
 
 def find_header(rows: Sequence[Row], source: Source) -> Header | None:
     """The header among a table's first rows. The rows above it are titles."""
     if (given := source.options.header_row) is not None:
         if given > len(rows) or (given and not filled(rows[given - 1])):
-            raise KhencheError(f"Row {given} of {source.name} is empty. Check --header-row.")
-        return Header(any(map(names_review, rows[given - 1])), 0, 1, given - 1) if given else None
-    asked = {folded(name) for name in source.options.columns if not name.isdecimal()} - {""}
+            raise source.refusal(
+                "Row {row} of {file} is empty. Check --header-row.",
+                code="empty_header_row",
+                row=given,
+            )
+        return Header(list(rows[given - 1]), given - 1, given - 1) if given else None
+    asked = {fold(name) for name in source.options.columns if not name.isdecimal()} - {""}
+    if not (candidates := _candidates(rows, asked)):
+        return None
+    *_, evidence, first = max(candidates)
+    names, last = list(rows[first]), first
+    if joined := _two_rows(rows[first:]):
+        names, last = joined, first + 1
+    elif first and (joined := _two_rows(rows[first - 1 :])):
+        names, first = joined, first - 1
+    return Header(names, first, last, sum(1 for row in rows[:first] if filled(row)), not evidence)
+
+
+def _candidates(rows: Sequence[Row], asked: set[str]) -> list[tuple[bool, int, int, int]]:
+    """For each likely row: whether it names the reviews, its cells, its evidence and its index."""
     written = [(index, row) for index, row in enumerate(rows) if filled(row)]
     usual = median_high([filled(row) for _, row in written] or [0])
-    candidates: list[Header] = []
+    candidates: list[tuple[bool, int, int, int]] = []
     fullest_above = 0
     for place, (index, row) in enumerate(written[:_MOST_TITLE_ROWS]):
         count = filled(row)
@@ -59,26 +70,65 @@ def find_header(rows: Sequence[Row], source: Source) -> Header | None:
         fullest_above = max(fullest_above, count)
         if 2 * count < usual or not (wider or narrow):
             continue
-        below = [
-            other
-            for _, other in written[place + 1 : place + 50]
-            if other[1:] != row[1:] or len(row) == 1
-        ]
+        below = [other for _, other in written[place + 1 : place + 50] if not _repeats(other, row)]
         named = _names_reviews(row, [other for _, other in written[:place]] + below, asked)
         evidence = _evidence(row, below) + 2 * named
         if evidence > 0 and (wider or named):
-            candidates.append(Header(named, count, evidence, index))
+            candidates.append((named, count, evidence, index))
         elif evidence == 0 and not place and _could_be_names(row, below):
-            candidates.append(Header(named, 0, 0, index))
-    return max(candidates, default=None)
+            candidates.append((named, 0, 0, index))
+    return candidates
 
 
-def column_names(header: Row | None, width: int, source: Source) -> list[str]:
+def _two_rows(rows: Sequence[Row]) -> list[str] | None:
+    """The names of a header in which `Khách hàng` stands above `Họ tên` and `SĐT`."""
+    if len(rows) < 3 or filled(rows[0]) < 2:
+        return None
+    pairs = [(a.strip(), b.strip()) for a, b in zip_longest(rows[0], rows[1], fillvalue="")]
+    # Each row has a name where the other's cell is merged away.
+    interlock = any(a and not b for a, b in pairs) and any(b and not a for a, b in pairs)
+    if not interlock or any(_VALUE.fullmatch(cell) for pair in pairs for cell in pair):
+        return None
+    if min(_evidence(rows[0], rows[2:50]), _evidence(rows[1], rows[2:50])) <= 0:
+        return None
+    groups = accumulate((upper for upper, _ in pairs), lambda earlier, upper: upper or earlier)
+    lowers = Counter(lower for _, lower in pairs)
+    return [
+        f"{group} {lower}" if lower and lowers[lower] > 1 else lower or upper
+        for group, (upper, lower) in zip(groups, pairs, strict=True)
+    ]
+
+
+def name_columns(header: Header | None, width: int, source: Source) -> list[str]:
     """A distinct name for each column. The header's own names stay as they are where they can."""
     source.check_width(width)
     if header is None:
-        source.notes.append("No header row: the columns are named column_1, column_2 and so on.")
-    given = [*(header or ()), *[""] * width][:width]
+        source.note(
+            "{file} has no header row: the columns are named column_1, column_2 and so on.",
+            code="no_header",
+        )
+    elif header.last > header.first:
+        source.note(
+            "{file}: rows {first} and {last} together are the header, and are left out of the "
+            "reviews. If that is wrong, use --header-row.",
+            code="two_header_rows",
+            first=header.first + 1,
+            last=header.last + 1,
+        )
+    elif header.titles:
+        source.note(
+            "{file}: the header is row {row}, and {count} title row(s) above it are left out. "
+            "If that is wrong, use --header-row.",
+            code="title_rows",
+            row=header.first + 1,
+            count=header.titles,
+        )
+    elif header.guessed:
+        source.note(
+            "{file}: the first row is taken for the header. If it is a review, use --header-row 0.",
+            code="header_guessed",
+        )
+    given = [*(header.names if header else ()), *[""] * width][:width]
     taken = set(given)
     seen = set() if header else {""}
     names = []
@@ -92,7 +142,7 @@ def column_names(header: Row | None, width: int, source: Source) -> list[str]:
             source.unnamed_columns.add(free)
         seen.add(name)
         taken.add(free)
-        names.append(free)
+        names.append(literal_name(free))
     return names
 
 
@@ -103,10 +153,14 @@ def filled(row: Row) -> int:
 def _names_reviews(row: Row, others: Sequence[Row], asked: set[str]) -> bool:
     """Whether a cell names the reviews, and is no value, like `review` in a `type` column."""
     return any(
-        (names_review(cell) or folded(cell) in asked)
+        (names_review(cell) or fold(cell) in asked)
         and cell.strip() not in _column(others, position)
         for position, cell in enumerate(row)
     )
+
+
+def _repeats(row: Row, header: Row) -> bool:
+    return len(row) > 1 and [row[0].lstrip("\ufeff"), *row[1:]] == list(header)
 
 
 def _column(rows: Sequence[Row], position: int) -> list[str]:

@@ -3,23 +3,33 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
-from typing import Any
+from itertools import chain, islice
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from khenche.errors import KhencheError
-from khenche.tables.source import Source
-from khenche.tables.table import RECORD, exact_as_float
-from khenche.tables.vocabulary import mentions_review, names_review
+from khenche.tables.cells import exact_as_float, literal_name
+from khenche.tables.column_names import mentions_review, names_review
+from khenche.tables.nesting import Record, nested_reviews, with_parents
+from khenche.tables.source import LINE, RECORD, Source
 
 MAX_JSON_BYTES = 500_000_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Python writes a missing value as NaN, which is no review.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None if name == "NaN" else float(name))
+_LENIENT = json.JSONDecoder(parse_constant=_DECODER.parse_constant, strict=False)
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
-Record = dict[str, Any]
+
+class _Entry(NamedTuple):
+    record: Record
+    text: str | None = None
+    line: int | None = None
+
+
+class _Fault(NamedTuple):
+    line: int
+    fault: str
 
 
 def is_json_lines(source: Source) -> bool:
@@ -34,73 +44,83 @@ def is_json_lines(source: Source) -> bool:
 
 
 def read_json_lines(source: Source) -> Iterator[pl.DataFrame]:
-    number = 0
-    for block in source.blocks():
-        records, texts = [], []
-        for line in block:
-            number += 1
-            if not (text := line.strip().lstrip("\ufeff")):
-                continue
-            if isinstance(record := _parse(text), dict):
-                records.append(record)
-                texts.append(text)
-            else:
-                source.reject(number, record)
-        yield _frame(records, texts, source)
+    return _frames(_line_records(source), source)
 
 
 def read_json(source: Source) -> Iterator[pl.DataFrame]:
     if source.path.stat().st_size > MAX_JSON_BYTES:
-        raise KhencheError(
-            f"{source.name} is past the limit of {MAX_JSON_BYTES // 10**6} MB for one JSON "
-            "document. Save it as JSON Lines, which has no limit."
+        raise source.refusal(
+            "{file} is past the limit of {limit} MB for one JSON document. "
+            "Save it as JSON Lines, which has no limit.",
+            code="json_too_large",
+            limit=MAX_JSON_BYTES // 10**6,
         )
-    try:
-        lines = chain.from_iterable(source.blocks())
-        document = _DECODER.decode("".join(lines))
-    except json.JSONDecodeError as error:
-        raise KhencheError(
-            f"{source.name}, line {error.lineno}: invalid JSON ({_cause(error)}). Mend it."
-        ) from None
-    except RecursionError:
-        raise KhencheError(f"{source.name} is nested too deeply. Flatten its records.") from None
+    document = _parse("".join(chain.from_iterable(source.blocks())))
+    if isinstance(document, _Fault):
+        raise source.refusal(
+            "{file}, line {line}: {fault}. Mend it.", code="broken_json", **document._asdict()
+        )
     if isinstance(document, dict):
         document = _by_column(document) or document
     if isinstance(document, dict):
-        lists = _wrapped(document)
+        lists = {} if nested_reviews(document) else _wrapped(document)
         if len(lists) > 1:
-            raise KhencheError(
-                f"{source.name} holds several lists ({', '.join(lists)}). "
-                "Save the list of reviews as a file of its own."
+            raise source.refusal(
+                "{file} holds several lists ({keys}). "
+                "Save the list of reviews as a file of its own.",
+                code="several_lists",
+                keys=list(lists),
             )
-        source.notes += [f"Reading the list under {key!r}." for key in lists]
         document = next(iter(lists.values()), [document])
     if not isinstance(document, list) or any(isinstance(item, list) for item in document):
-        raise KhencheError(
-            f'{source.name} should hold a list of records, like [{{"review": "…"}}].'
+        raise source.refusal(
+            '{file} should hold a list of records, like [{{"review": "…"}}].', code="no_records"
         )
-    for start in range(0, len(document), 10_000):
-        items = document[start : start + 10_000]
-        records = [item if isinstance(item, dict) else {"text": item} for item in items]
-        texts = [_SURROGATE.sub(_escaped, _encode(record)) for record in records]
-        yield _frame(records, texts, source)
+    entries = (_Entry(item if isinstance(item, dict) else {"text": item}) for item in document)
+    return _frames(entries, source)
 
 
-def _parse(line: str) -> Record | str:
-    """The record on a line, or what is wrong with it."""
+def _line_records(source: Source) -> Iterator[_Entry]:
+    """A record that a stray line break has cut is put together again."""
+    cut: list[tuple[int, str]] = []
+    for number, line in enumerate(chain(source.lines(), [None]), 1):
+        if cut and (line is None or line.lstrip("\ufeff").startswith("{")):
+            record = _parse("\n".join(piece for _, piece in cut), _LENIENT)
+            if isinstance(record, dict):
+                source.note(
+                    "{file}: the record on line {line} goes on in the next, and is read whole.",
+                    code="joined_lines",
+                    line=cut[0][0],
+                )
+                yield _Entry(record, line=cut[0][0])
+            else:
+                yield from _whole_lines(cut, source)
+            cut = []
+        if line is None or not (cut or (text := line.strip().lstrip("\ufeff"))):
+            continue
+        if not cut and isinstance(record := _parse(text), dict):
+            yield _Entry(record, text, number)
+        else:
+            cut.append((number, line))
+
+
+def _whole_lines(lines: list[tuple[int, str]], source: Source) -> Iterator[_Entry]:
+    for number, line in lines:
+        if isinstance(record := _parse(line), dict):
+            yield _Entry(record, line=number)
+        elif line.strip():
+            other = 'this is not one whole record, like {"review": "…"}'
+            source.reject(number, record.fault if isinstance(record, _Fault) else other)
+
+
+def _parse(text: str, decoder: json.JSONDecoder = _DECODER) -> Any:
     try:
-        record, end = _DECODER.raw_decode(line)
+        return decoder.decode(text)
     except json.JSONDecodeError as error:
-        return f"this is not a whole JSON record ({_cause(error)})"
+        cause = f"{error.msg.removesuffix(' at').lower()} at character {error.colno}"
+        return _Fault(error.lineno, f"invalid JSON ({cause})")
     except (RecursionError, ValueError):
-        return "the record is nested too deeply, or has a number of thousands of digits"
-    if end == len(line) and isinstance(record, dict):
-        return record
-    return 'this is not one whole record, like {"review": "…"}'
-
-
-def _cause(error: json.JSONDecodeError) -> str:
-    return f"{error.msg.removesuffix(' at').lower()} at character {error.colno}"
+        return _Fault(1, "the record is nested too deeply, or has a number of thousands of digits")
 
 
 def _by_column(document: Record) -> list[Record]:
@@ -136,27 +156,49 @@ def _wrapped(document: Record) -> dict[str, list[Any]]:
     return {key: value for key, value in lists.items() if names_review(key)} or lists
 
 
-def _frame(records: list[Record], texts: list[str], source: Source) -> pl.DataFrame:
+def _frames(entries: Iterator[_Entry], source: Source) -> Iterator[pl.DataFrame]:
+    source.typed = True
+    start = list(islice(entries, 200))
+    entries = chain(start, entries)
+    if any(nested_reviews(entry.record) for entry in start):
+        source.note(
+            "{file}: each nested review is a row, with the fields of the record that holds it.",
+            code="nested_reviews",
+        )
+        entries = (
+            _Entry(with_parents(review, parents, source.parent_columns), line=entry.line)
+            for entry in entries
+            for review, parents in nested_reviews(entry.record)
+        )
+    while batch := list(islice(entries, 5000)):
+        yield _frame(batch, source)
+
+
+def _frame(entries: list[_Entry], source: Source) -> pl.DataFrame:
+    records, texts, lines = zip(*entries, strict=True)
     keys = dict.fromkeys(chain.from_iterable(records))
     source.check_width(len(keys))
     columns = {}
     for key in keys:
         values = [record.get(key) for record in records]
-        columns[_valid(key)] = _column(values)
-        if mentions_review(key):
-            columns |= {
-                _valid(f"{key}.{name}"): inner
-                for name, inner in _inner_texts(values)
-                if f"{key}.{name}" not in keys
-            }
-    return pl.DataFrame({**columns, RECORD: pl.Series(texts, dtype=pl.String)})
+        columns[literal_name(_valid(key))] = _column(values)
+        for name, inner in _inner_fields(key, values):
+            if name not in keys:
+                columns[_valid(name)] = inner
+    own = [
+        text or _SURROGATE.sub(_escaped, _encode(record))
+        for record, text in zip(records, texts, strict=True)
+    ]
+    return pl.DataFrame({**columns, LINE: lines, RECORD: own})
 
 
-def _inner_texts(values: list[Any]) -> Iterator[tuple[str, pl.Series]]:
-    """A review one level down, as in `{"review": {"text": "…"}}`, gets a column of its own."""
-    objects = [value if type(value) is dict else {} for value in values]
-    for name in filter(names_review, dict.fromkeys(chain.from_iterable(objects))):
-        yield name, _column([inner.get(name) for inner in objects])
+def _inner_fields(key: str, values: list[Any]) -> Iterator[tuple[str, pl.Series]]:
+    """Where a review is one level down, as in `{"data": {"text": "…"}}`, its fields get columns."""
+    if key == "data" or mentions_review(key):
+        objects = [value if type(value) is dict else {} for value in values]
+        for name in islice(dict.fromkeys(chain.from_iterable(objects)), 100):
+            if key == "data" or names_review(name):
+                yield f"{key}.{name}", _column([inner.get(name) for inner in objects])
 
 
 def _column(values: list[Any]) -> pl.Series:

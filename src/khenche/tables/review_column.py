@@ -1,36 +1,83 @@
-"""Which column holds the reviews."""
+"""Which columns hold what the customer wrote."""
 
 import re
-from collections.abc import Sequence
 from itertools import pairwise
+from statistics import mean
 
 import polars as pl
 
-from khenche.errors import KhencheError
+from khenche.errors import KhencheError, listed  # noqa: F401
+from khenche.tables.column_names import (
+    asks_opinion,
+    may_name_reply,
+    names_praise_or_blame,
+    names_reply,
+    names_review,
+    names_something_else,
+)
 from khenche.tables.layout import find_name
-from khenche.tables.vocabulary import folded, mentions_review, names_review, names_something_else
+from khenche.text import fold
 
 _SAMPLE_ROWS = 2000
 _CLEAR_LEAD = 2
 _NOT_PROSE = re.compile(r'^\s*(\{|\[[{"\d\]]).*|(?<!\S)\S*(://|www\.|\w@\w)\S*', re.DOTALL)
 _WORD = re.compile(r"(?<![^\W_])(?:[^\W\d_]|[\u0300-\u036f])++(?!\d)")
+# Words that few reviews do without, and that names, addresses and categories lack.
+_JUDGING = (
+    r"\b(rất|quá|lắm|hơi|khá|không|ko|chưa|nhưng|được|nên|cần|mong|bị|tốt|đẹp|sạch|ngon|ổn|ok|tệ|"
+    r"kém|yếu|bẩn|ồn|đắt|nhanh|chậm|tuyệt|thích|thân thiện|nhiệt tình|"
+    r"rat|khong|tot|dep|duoc|very|not|good|bad|was)\b"
+)
+# The choices of a closed question.
+_SCALE = (
+    r"^\W*(\d\W*)?((rất|khá|hơi|không|chưa|hoàn toàn|cực k[ìỳ]|very) ?)*(hài lòng|đồng ý|tốt|tệ|"
+    r"kém|khá|ổn|tạm( được)?|tuyệt vời|xuất sắc|bình thường|trung (bình|lập|tính)|t(ích|iêu) cực|"
+    r"có|không|yes|no|good|bad|positive|negative|neutral)\W*$"
+)
+_SELLER_SAYS = (
+    r"quý khách|(c[ảá]m ơn|xin lỗi|chào) (bạn|anh|chị|khách)\b|"
+    r"thank you for (your|choosing|staying)|"
+    r"(shop|chúng tôi|bên em|khách sạn|nhà hàng|quán) (rất |xin |chân thành )*"
+    r"(xin lỗi|c[ảá]m ơn|tiếc|ghi nhận)"
+)
 
 
-def choose_review_column(frame: pl.DataFrame) -> str:
-    """The column that is clearly the most like reviews. If none is, the error lists the choices."""
+def choose_review_columns(frame: pl.DataFrame, file: str = "the file") -> list[str]:
+    """The columns of the customer's own prose, in order. If that is unclear, the error asks."""
+    frame = frame.sample(min(frame.height, _SAMPLE_ROWS), seed=0)
     scores = review_scores(frame)
+    if frame.width > 1:
+        scores = {name: score for name, score in scores.items() if not _is_reply(frame[name])}
     if not scores:
         raise KhencheError(
-            f"No column looks like reviews. Name one with --column: {listed(frame.columns)}."
+            "No column of {file} looks like reviews. Name one with --column: {choices}.",
+            code="no_review_column",
+            file=file,
+            choices=frame.columns,
         )
-    best = max(scores.values())
-    close = [name for name, score in scores.items() if score * _CLEAR_LEAD > best]
-    if len(close) > 1:
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    answers = [name for name in ranked if _is_answer(frame[name])]
+    chosen: list[str] = []
+    for name in [name for name in answers if not may_name_reply(name)] or answers or ranked[:1]:
+        if not any(_is_copy(frame[name], frame[other]) for other in chosen):
+            chosen.append(name)
+
+    def is_rival(name: str) -> bool:
+        close = scores[name] * _CLEAR_LEAD > scores[chosen[0]]
+        opinions = _weight(name) == 1 and _share(frame[name], _JUDGING) > 0.5
+        # With no header to go by, a second column of opinions is not left out unasked.
+        unclear = close and opinions if answers else close or (opinions and _is_open(frame[name]))
+        return unclear and not (answers and _is_copy(frame[name], frame[chosen[0]]))
+
+    if rivals := [name for name in ranked if name not in chosen and is_rival(name)]:
         raise KhencheError(
-            f"Several columns could be the reviews: {listed(close)}. "
-            "Name one with --column, or repeat --column to join them."
+            "Several columns of {file} could be the reviews: {choices}. "
+            "Name one with --column, or repeat --column to join them.",
+            code="unclear_review_column",
+            file=file,
+            choices=[name for name in frame.columns if name in chosen + rivals],
         )
-    return close[0]
+    return [name for name in frame.columns if name in chosen]
 
 
 def review_scores(frame: pl.DataFrame) -> dict[str, float]:
@@ -56,21 +103,10 @@ def review_scores(frame: pl.DataFrame) -> dict[str, float]:
     return scores or {name: 1 for name in plain if names_review(name)}
 
 
-def find_column(asked: str, names: Sequence[str]) -> str:
-    """The column that a user means: by its name, however typed, or by its number from 1."""
-    if asked in names:
-        return asked
-    similar = [name for name in names if folded(name) == folded(asked)]
-    if len(similar) == 1:
-        return similar[0]
-    if asked.isdecimal() and 1 <= int(asked) <= len(names):
-        return names[int(asked) - 1]
-    raise KhencheError(f"There is no column {asked!r}. Choose from: {listed(names)}.")
-
-
-def listed(names: Sequence[str]) -> str:
-    shown = ", ".join(repr(name[:60]) for name in names[:40])
-    return shown + (f" and {len(names) - 40:,} more" if len(names) > 40 else "")
+def holds_opinions(column: pl.Series) -> bool:
+    """Whether a column that is not read could be missed."""
+    is_text = column.dtype == pl.String and _prose(column)[1] >= 2
+    return is_text and _is_open(column) and _share(column, f"{_JUDGING}|{_SELLER_SAYS}") > 0.25
 
 
 def _weight(name: str) -> float:
@@ -78,7 +114,41 @@ def _weight(name: str) -> float:
         return 6
     if names_something_else(name):
         return 0.3
-    return 3 if mentions_review(name) else 1
+    return 3 if asks_opinion(name) else 1
+
+
+def _is_reply(column: pl.Series) -> bool:
+    return names_reply(column.name) or _share(column, _SELLER_SAYS) > 0.5
+
+
+def _is_answer(column: pl.Series) -> bool:
+    """Whether both the header and the cells say that customers wrote their opinions here."""
+    name = column.name
+    plainly = names_review(name) or names_praise_or_blame(name)
+    return asks_opinion(name) and _is_open(column) and (plainly or _share(column, _JUDGING) > 0.25)
+
+
+def _is_open(column: pl.Series) -> bool:
+    return _share(column, _SCALE) < 0.8
+
+
+def _is_copy(column: pl.Series, other: pl.Series) -> bool:
+    """Whether two columns say the same, as a review and its cleaned form do."""
+    pairs = [(a, b) for a, b in zip(column.head(300), other.head(300), strict=True) if a and b]
+    words = [[set(fold(cell[:400]).split()) for cell in pair] for pair in pairs]
+    shared = [len(a & b) / min(len(a), len(b)) for a, b in words if a and b]
+    return bool(shared) and mean(shared) > 0.7
+
+
+def _share(column: pl.Series, pattern: str) -> float:
+    """The share of the different cells that match."""
+    cells = _cells(column).str.normalize("NFC").str.to_lowercase()
+    return cells.str.contains(pattern).sum() / max(len(cells), 1)
+
+
+def _cells(column: pl.Series) -> pl.Series:
+    cells = column.cast(pl.String).str.head(400).unique()
+    return cells.filter(cells != "")
 
 
 def _prose(column: pl.Series) -> tuple[int, float]:
@@ -86,7 +156,7 @@ def _prose(column: pl.Series) -> tuple[int, float]:
 
     Pairs tell prose from a long text that repeats, such as a product's name or a template.
     """
-    cells = [cell for cell in column.cast(pl.String).str.head(400).unique() if cell]
+    cells = _cells(column)
     seen: set[object] = set()
     total = 0
     for cell in cells:
@@ -96,3 +166,7 @@ def _prose(column: pl.Series) -> tuple[int, float]:
         seen.update(words, pairwise(words))
         total += len(words)
     return len(seen), total / max(len(cells), 1)
+
+
+def choose_review_column(frame: pl.DataFrame) -> str:
+    return choose_review_columns(frame)[0]

@@ -1,8 +1,9 @@
 """Write Excel workbooks. Text stays text, and what a sheet cannot hold is refused, never cut."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from io import BytesIO
 from itertools import chain, repeat
 from operator import itemgetter
@@ -13,15 +14,19 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
 from khenche.errors import KhencheError
+from khenche.tables.cells import as_text, exact_as_float, flat, written_name
 from khenche.tables.source import MAX_COLUMNS
-from khenche.tables.table import exact_as_float
-from khenche.tables.writing import as_text, flat
 
 MAX_ROWS = 1_048_575
 MAX_CELL_CHARACTERS = 32_767
 HEADER = {"bold": True, "bg_color": "#1F2937", "font_color": "#FFFFFF", "valign": "vcenter"}
 _CURE = "Write .csv, .jsonl or .parquet instead."
-_NUMBER_FORMATS = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
+_TIME_FORMATS: dict[Any, str] = {
+    pl.Date: "yyyy-mm-dd",
+    pl.Datetime: "yyyy-mm-dd hh:mm:ss",
+    pl.Time: "hh:mm:ss",
+    pl.Duration: "[h]:mm:ss",
+}
 
 
 def write_workbook(frames: Iterable[pl.DataFrame], file: BinaryIO) -> None:
@@ -32,7 +37,7 @@ def write_workbook(frames: Iterable[pl.DataFrame], file: BinaryIO) -> None:
 @contextmanager
 def new_workbook(file: BinaryIO) -> Iterator[Any]:
     with tempfile.TemporaryDirectory() as scratch:
-        options = {"constant_memory": True, "tmpdir": scratch, "nan_inf_to_errors": True}
+        options = {"constant_memory": True, "tmpdir": scratch}
         # In memory, because an archive that meets a full disk complains again when it is collected.
         workbook = xlsxwriter.Workbook(packed := BytesIO(), options)
         workbook.use_zip64()
@@ -47,12 +52,15 @@ def new_workbook(file: BinaryIO) -> Iterator[Any]:
     file.write(packed.getbuffer())
 
 
-def write_rows(workbook: Any, sheet: Any, frames: Iterable[pl.DataFrame]) -> int:
+def write_rows(
+    workbook: Any,
+    sheet: Any,
+    frames: Iterable[pl.DataFrame],
+    number_formats: Mapping[str, str] | None = None,
+) -> int:
     """Fill a sheet under a frozen header with filters, and return the number of rows."""
     write_text = text_writer(sheet)
-    styles = {
-        kind: workbook.add_format({"num_format": code}) for kind, code in _NUMBER_FORMATS.items()
-    }
+    style = cache(lambda code: code and workbook.add_format({"num_format": code}))
     rows = width = 0
     for frame in frames:
         check_size(rows + frame.height, frame.width)
@@ -61,7 +69,7 @@ def write_rows(workbook: Any, sheet: Any, frames: Iterable[pl.DataFrame]) -> int
         if not width:
             width, header = frame.width, workbook.add_format(HEADER)
             for index, column in enumerate(columns):
-                write_text(0, index, column.name, header)
+                write_text(0, index, written_name(column.name), header)
                 sheet.set_column(index, index, _width(column))
         # Most aspect cells are empty, and Python is the slow part, so it meets only the others.
         cells = [
@@ -69,7 +77,7 @@ def write_rows(workbook: Any, sheet: Any, frames: Iterable[pl.DataFrame]) -> int
             for index, column in enumerate(columns)
         ]
         writers = [_writer(column, sheet, write_text) for column in columns]
-        formats = [styles.get(column.dtype.base_type()) for column in columns]
+        formats = [style(_number_format(column, number_formats or {})) for column in columns]
         for row, index, value in sorted(chain.from_iterable(cells), key=itemgetter(0)):
             writers[index](row, index, value, formats[index])
         rows += frame.height
@@ -93,8 +101,13 @@ def text_writer(sheet: Any) -> Callable[..., None]:
 def check_size(rows: int, columns: int) -> None:
     if rows > MAX_ROWS or columns > MAX_COLUMNS:
         raise KhencheError(
-            f"An Excel sheet holds {MAX_ROWS:,} rows of {MAX_COLUMNS:,} columns, and this table "
-            f"has {rows:,} of {columns:,}. {_CURE}"
+            "An Excel sheet holds {most_rows:,} rows of {most_columns:,} columns, and this table "
+            "has {rows:,} of {columns:,}. " + _CURE,
+            code="too_large_for_excel",
+            most_rows=MAX_ROWS,
+            most_columns=MAX_COLUMNS,
+            rows=rows,
+            columns=columns,
         )
 
 
@@ -105,8 +118,13 @@ def check_cells(frame: pl.DataFrame, rows_before: int) -> None:
             lengths = column.str.len_chars() + column.str.count_matches(r"[^\x00-\uffff]")
             for index in (lengths > MAX_CELL_CHARACTERS).arg_true().head(1):
                 raise KhencheError(
-                    f"Row {rows_before + index + 1:,} has {lengths[index]:,} characters in "
-                    f"{column.name!r}, and an Excel cell holds {MAX_CELL_CHARACTERS:,}. {_CURE}"
+                    "Row {row:,} has {length:,} characters in {column!r}, and an Excel cell holds "
+                    "{limit:,}. " + _CURE,
+                    code="too_long_for_excel",
+                    row=rows_before + index + 1,
+                    length=lengths[index],
+                    column=column.name,
+                    limit=MAX_CELL_CHARACTERS,
                 )
 
 
@@ -114,15 +132,23 @@ def _cells(column: pl.Series) -> pl.Series:
     """The column as Excel can hold it. Values that it would round or misdate become text."""
     column = flat(column)
     kind = column.dtype
-    if kind == pl.Float32:
-        return column.cast(pl.String).cast(pl.Float64)
+    if kind.is_float():
+        column = column.set(column.is_infinite().fill_null(False), None)
+        return column if kind == pl.Float64 else column.cast(pl.String).cast(pl.Float64)
     if kind.is_integer() or kind.is_decimal():
         digits = column.cast(pl.String).str.replace(".", "", literal=True).cast(pl.Float64)
         return column if exact_as_float(digits) else as_text(column)
-    if kind in (pl.Date, pl.Datetime):
-        zoned = getattr(kind, "time_zone", None)
-        return as_text(column) if zoned or (column.dt.year() <= 1900).any() else column
-    return as_text(column) if kind == pl.Duration else column
+    if getattr(kind, "time_zone", None):  # A cell has no zone.
+        column = column.dt.convert_time_zone("Asia/Ho_Chi_Minh").dt.replace_time_zone(None)
+    if kind in (pl.Date, pl.Datetime) and (column.dt.year() <= 1900).any():
+        return as_text(column)
+    return as_text(column) if kind == pl.Duration and (column.to_physical() < 0).any() else column
+
+
+def _number_format(column: pl.Series, given: Mapping[str, str]) -> str | None:
+    if column.dtype == pl.String:
+        return None
+    return given.get(column.name) or _TIME_FORMATS.get(column.dtype.base_type())
 
 
 def _filled(column: pl.Series, index: int, first_row: int) -> tuple[Iterable[Any], ...]:

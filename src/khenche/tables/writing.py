@@ -14,8 +14,8 @@ import polars as pl
 
 from khenche.errors import KhencheError
 from khenche.files import replacing
+from khenche.tables.cells import as_text, flat, without_bytes, written_name
 from khenche.tables.formulas import guard
-from khenche.tables.layout import as_json
 
 Frames = Iterable[pl.DataFrame]
 
@@ -34,7 +34,11 @@ def write_csv(frames: Frames, file: BinaryIO, *, separator: str = ",") -> None:
     # Without the mark, Excel takes the file for a legacy encoding and breaks every accent.
     file.write(codecs.BOM_UTF8)
     for index, frame in enumerate(frames):
-        parts = [pl.DataFrame([frame.columns], orient="row")] if index == 0 else []
+        parts = (
+            [pl.DataFrame([[*map(written_name, frame.columns)]], orient="row")]
+            if index == 0
+            else []
+        )
         for part in [*parts, frame]:
             cells = pl.DataFrame({str(n): _csv_cells(column) for n, column in enumerate(part)})
             _write_rows(cells, file, separator=separator, line_terminator="\r\n")
@@ -51,7 +55,8 @@ def write_parquet(frames: Frames, file: BinaryIO) -> None:
         parts = []
         for index, frame in enumerate(frames):
             parts.append(Path(scratch, f"{index}.arrow"))
-            parts[-1].write_bytes(frame.write_ipc(None, compression="lz4").getvalue())
+            named = pl.DataFrame({written_name(column.name): column for column in frame})
+            parts[-1].write_bytes(named.write_ipc(None, compression="lz4").getvalue())
         try:
             pl.scan_ipc(parts, glob=False).sink_parquet(file, row_group_size=20_000)
         except pl.exceptions.ComputeError as error:
@@ -61,7 +66,7 @@ def write_parquet(frames: Frames, file: BinaryIO) -> None:
 
 
 def json_records(frame: pl.DataFrame) -> pl.Series:
-    columns = {column.name: _without_bytes(column) for column in frame}
+    columns = {written_name(column.name): without_bytes(column) for column in frame}
     return pl.DataFrame(columns).to_struct().struct.json_encode()
 
 
@@ -73,37 +78,6 @@ def _write_rows(frame: pl.DataFrame, file: BinaryIO, **dialect: Any) -> None:
     # Through memory, so that a full disk or a closed pipe raises Python's own error.
     frame.write_csv(rows := BytesIO(), include_header=False, **dialect)
     file.write(rows.getbuffer())
-
-
-def flat(column: pl.Series) -> pl.Series:
-    """A column that fits in cells: nested values as JSON, categories as their text."""
-    column = _without_bytes(column)
-    if column.dtype.is_nested():
-        return as_json(column)
-    if column.dtype in (pl.Categorical, pl.Enum, pl.Null):
-        return column.cast(pl.String)
-    return column
-
-
-def _without_bytes(column: pl.Series) -> pl.Series:
-    """Bytes as Base64, however deeply they are nested."""
-    if "Binary" not in str(column.dtype):
-        return column
-    return pl.select(_base64(pl.lit(column), column.dtype)).to_series().alias(column.name)
-
-
-def _base64(values: pl.Expr, kind: Any) -> pl.Expr:
-    if isinstance(kind, pl.List | pl.Array):
-        return values.cast(pl.List(kind.inner)).list.eval(_base64(pl.element(), kind.inner))
-    if isinstance(kind, pl.Struct):
-        return values.struct.with_fields(_base64(pl.field(f.name), f.dtype) for f in kind.fields)
-    return values.bin.encode("base64") if kind == pl.Binary else values
-
-
-def as_text(column: pl.Series) -> pl.Series:
-    if column.dtype.is_temporal():
-        return column.dt.to_string("iso").str.replace(r"\.0+($|[+-])", "$1")
-    return column.cast(pl.String)
 
 
 def _csv_cells(column: pl.Series) -> pl.Series:

@@ -1,0 +1,29 @@
+"""A review without what the site or the export has put into it."""
+
+import html
+import re
+
+import polars as pl
+
+_PLACEHOLDER = r"^\s*(UNKNOWN|NULL|null|None|NaN|nan|undefined|#?N/A|n/a|#[A-Z/0]+[!?])\s*$"
+_MARKUP = r"&(#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z][A-Za-z0-9]+);|(?i:<br ?/?>|</?(p|b|i|div)>)"
+_TRANSLATED = r"\((Translated by Google|Bản dịch của Google|Do Google dịch|Được dịch bởi Google)\)"
+_ORIGINAL = r"\((Original|Bản gốc|Gốc|Nguyên văn|Nguyên bản)\)"
+# Google puts its translation before the original, or after it.
+_TRANSLATION = rf"(?s)^\s*{_TRANSLATED}(.*?{_ORIGINAL})?\s*|\s*{_TRANSLATED}.*"
+
+
+def cleaned(texts: pl.Series) -> pl.Series:
+    texts = texts.set(texts.str.contains(_PLACEHOLDER).fill_null(False), None)
+    if (marked := texts.str.contains(_MARKUP).arg_true()).len():
+        plain = [re.sub(_MARKUP, _character, text) for text in texts.gather(marked)]
+        texts = texts.clone().scatter(marked, plain)
+    if texts.str.contains("Google", literal=True).any():
+        texts = texts.str.replace(_TRANSLATION, "")
+    return texts
+
+
+def _character(markup: re.Match[str]) -> str:
+    if markup[0].startswith("&"):
+        return html.unescape(markup[0]) if len(markup[0]) < 40 else markup[0]
+    return "" if markup[0].lower().strip("</>") in ("b", "i") else "\n"

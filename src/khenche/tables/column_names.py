@@ -1,0 +1,115 @@
+"""What people call their columns, in English and in Vietnamese without its accents."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from khenche.errors import KhencheError
+from khenche.text import fold
+
+_REVIEW = (
+    "reviews?|comments?|texts?|contents?|body|feedbacks?|message|sentences?|cmt|"
+    "noi ?dung|binh ?luan|nhan ?xet|danh ?gia|phan ?hoi|y ?kien|gop y|cam nhan|van ban|loi nhan"
+)
+_PRAISE_OR_BLAME = (
+    "positives?|negatives?|pros|cons|(dis)?liked?|dislikes|improve(ments?)?|suggestions?|"
+    "complaints?|(uu|nhuoc|khuyet) diem|diem (cong|tru|manh|yeu)|(diem )?(chua |khong )?hai long|"
+    "(diem )?((chua|khong|yeu) )?(?<!giai )(?<!chu )(?<!so )thich|(diem )?(chua )?tot|khen|che$|"
+    "tich cuc|tieu cuc|(diem )?(can )?cai thien|gop y|de xuat|phan nan|khieu nai"
+)
+_OPEN_QUESTION = (
+    "why|think|experience|(vi|tai|ra) sao|ly do|the nao|nghi gi|chia se|trai nghiem|cam thay"
+)
+_BUSINESS = (
+    "shop|seller|owner|property|hotel|manager|management|staff|admin|developer|"
+    "nguoi ban|cua hang|khach san|nha hang|cho nghi|chu|quan ly|nhan vien|cskh"
+)
+_REPLY = (
+    f"reply|replies|({_BUSINESS}) (response|answer|comment|phan hoi|tra loi)|xu ly|noi bo|internal|"
+    f"(response|phan hoi|tra loi|nhan xet|y kien|ghi chu) (from |cua |tu )({_BUSINESS})"
+)
+_BESIDE_REVIEW = (
+    "id|url|link|date|time|timestamp|title|headline|summary|name|user|username|author|address|"
+    "description|response|answer|translated|translation|en|english|stars?|rating|score|count|"
+    "type|status|category|tags?|stt|ma|ngay|gio|thoi gian|tieu de|tom tat|ten|nguoi|dia chi|"
+    "mo ta|tra loi|ban dich|tieng anh|sao|diem|luot|loai|trang thai|chu de|muc do"
+)
+_OTHER = (
+    "data|label|class|polarity|sentiment|hotel|product|branch|customer|city|source|notes?|"
+    "khach san|nha hang|san pham|chi nhanh|khach hang|khach|ghi chu|nhan|nguon|ho ten|so sao"
+)
+_CUSTOMER = "(cua|tu) nguoi (mua|dung|hoc)|user(?= (reviews?|comments?|feedback)$)"
+
+
+def find_column(asked: str, names: Sequence[str], *, option: str = "--column") -> str:
+    """The column that a user means: by its name, however typed, or by its number from 1."""
+    if (found := match_name(asked, names)) is None:
+        raise KhencheError(
+            "There is no column {column!r} for {option}. Choose from: {choices}.",
+            code="no_column",
+            column=asked,
+            option=option,
+            choices=list(names),
+        )
+    return found
+
+
+def match_name(asked: str, names: Sequence[str]) -> str | None:
+    if asked in names:
+        return asked
+    similar = [name for name in names if fold(name) == fold(asked)]
+    if len(similar) == 1:
+        return similar[0]
+    return names[int(asked) - 1] if asked.isdecimal() and 1 <= int(asked) <= len(names) else None
+
+
+def names_review(name: str) -> bool:
+    """Whether the name says "review" and nothing else, as `Nội dung bình luận` does."""
+    return re.fullmatch(rf"({_REVIEW})( ({_REVIEW}))*", _words(name)) is not None
+
+
+def mentions_review(name: str) -> bool:
+    return _has(_REVIEW, _words(name))
+
+
+def names_praise_or_blame(name: str) -> bool:
+    """As `Negative review` and `Bạn thích điều gì?` do."""
+    return _has(_PRAISE_OR_BLAME, _words(name))
+
+
+def asks_opinion(name: str) -> bool:
+    """Whether the name is that of something which a customer writes."""
+    asks = _has(f"{_REVIEW}|{_PRAISE_OR_BLAME}|{_OPEN_QUESTION}", _words(name))
+    return asks and not names_something_else(name)
+
+
+def names_reply(name: str) -> bool:
+    words = _words(name)
+    return len(words.split()) <= 7 and _has(_REPLY, words)
+
+
+def may_name_reply(name: str) -> bool:
+    """`Phản hồi` is the customer's feedback in one file, and the shop's reply in another."""
+    return re.fullmatch(r"(noi dung )?phan hoi( \w+ \w+)?(?<!khach hang)", _words(name)) is not None
+
+
+def names_something_else(name: str) -> bool:
+    """Whether the name is that of a review's neighbour: its title, its author, the shop's reply."""
+    words = _words(name)
+    rest = re.sub(rf"\b({_PRAISE_OR_BLAME}|{_OPEN_QUESTION}|{_CUSTOMER})\b", "", words)
+    return names_reply(name) or (len(words.split()) <= 6 and _has(_BESIDE_REVIEW, rest))
+
+
+def is_column_name(cell: str) -> bool:
+    """Whether a cell is made of nothing but the words that headers use."""
+    word = f"({_REVIEW}|{_REPLY}|{_BESIDE_REVIEW}|{_OTHER})"
+    return len(cell) < 60 and re.fullmatch(rf"{word}( (cua )?{word})*", fold(cell)) is not None
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> str:
+    return fold(name[:300])
+
+
+def _has(pattern: str, words: str) -> bool:
+    return re.search(rf"\b({pattern})\b", words) is not None

@@ -1,0 +1,22 @@
+"""Whether text reads as words, or was garbled by a wrong encoding or font on its way here."""
+
+import polars as pl
+
+# Latin-1 beyond Vietnamese's own letters, and the signs that other code pages have in their place.
+_STRAY = (
+    r"[[\x80-\xff--\xa0ÀÁÂÃÈÉÊÌÍÒÓÔÕÙÚÝàáâãèéêìíòóôõùúýÐð]"
+    r"ƒ‚„†‡‰‹›ŒœŠšŽžŸˆ˜√∫≤≥≠∆\x{2500}-\x{259f}\x{fffd}]"
+)
+_DAMAGE = (
+    rf"\p{{Latin}}{_STRAY}|{_STRAY}\p{{Latin}}|(^|[\s\p{{Latin}}])\?+\p{{Ll}}|"
+    r"\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2}|&#?\w+;"
+)
+
+
+def damaged_words(texts: pl.Series) -> pl.Series:
+    """How many words of each text are damaged, where they are a quarter of it or more. Else 0."""
+    counts = pl.zeros(len(texts), pl.UInt32, eager=True)
+    suspects = texts.str.contains(_DAMAGE).arg_true()
+    starts = texts.gather(suspects).str.head(1000)
+    damaged = starts.str.count_matches(rf"({_DAMAGE})\S*")
+    return counts.scatter(suspects, damaged * (4 * damaged >= starts.str.count_matches(r"\S+")))
