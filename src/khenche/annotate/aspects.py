@@ -12,9 +12,9 @@ from khenche.annotate.database import Aspect
 from khenche.domains import BUILT_IN, DOMAINS, aspect_name
 from khenche.errors import KhencheError
 from khenche.labelled.labels import parse_aspect
-from khenche.labelled.places import text_source
 from khenche.labelled.roles import find_roles
 from khenche.schema import LANGUAGES
+from khenche.tables.source import ReadOptions, Source
 from khenche.text import fold
 
 MAX_ASPECTS = 200
@@ -68,7 +68,7 @@ def read_text(path: Path) -> str:
         raise KhencheError(f"The file {path} does not exist. Check its name and folder.")
     if path.stat().st_size > MAX_TEXT_BYTES or path.read_bytes().startswith((b"PK\3\4", b"%PDF")):
         raise KhencheError(f"{path} is not a short text. Save a few pages at most, as plain text.")
-    lines = chain.from_iterable(text_source(path).blocks())
+    lines = Source(path, str(path), ReadOptions()).lines()
     return "\n".join(line.rstrip() for line in lines).strip()
 
 

@@ -9,15 +9,16 @@ from khenche.analyzer import MAX_CHARACTERS
 from khenche.annotate.database import Settings, new_project
 from khenche.annotate.dealing import deal
 from khenche.annotate.people import add_people
-from khenche.errors import KhencheError
-from khenche.tables.reading import read_table
-from khenche.tables.review_text import plan_review_text
+from khenche.errors import KhencheError, Note
+from khenche.tables.reading import load_table
+from khenche.tables.review_text import find_reviews
+from khenche.tables.source import ReadOptions
 from khenche.text import is_blank, words
 
 
 @dataclass(frozen=True)
 class Imported:
-    columns: tuple[str, ...]
+    notes: list[Note]
     reviews: int
     blank: int
     copies: int
@@ -32,8 +33,7 @@ def create_project(
     annotators: Sequence[str],
     checker: str | None = None,
     overlap: int | None = None,
-    columns: Sequence[str] = (),
-    sheet: str | None = None,
+    reading: ReadOptions,
     seed: int = 0,
 ) -> Imported:
     """Shuffle a file's distinct reviews, and deal them to the annotators."""
@@ -41,9 +41,9 @@ def create_project(
         raise KhencheError(f"{path} exists, and a project never replaces a file. Use another name.")
     if not path.resolve().parent.is_dir():
         raise KhencheError(f"The folder {path.parent} does not exist. Create it first.")
-    frame = read_table(source, sheet=sheet)
-    plan = plan_review_text(frame, columns)
-    written = [row for row in enumerate(plan.of(frame), 1) if not is_blank(row[1])]
+    table = load_table(source, reading)
+    text = find_reviews(table, reading.columns)
+    written = [row for row in enumerate(text.of(table.frame), 1) if not is_blank(row[1])]
     reviews = _distinct(written)
     if not reviews:
         raise KhencheError(f"Every review in {source} is blank. Name their column with --column.")
@@ -53,8 +53,10 @@ def create_project(
         add_people(db, annotators, checker)
         db.executemany("INSERT INTO reviews (number, text) VALUES (?, ?)", reviews)
         deal(db, len(annotators), overlap)
-    blank, copies = frame.height - len(written), len(written) - len(reviews)
-    return Imported(plan.sources, len(reviews), blank, copies, overlap)
+    blank, copies = table.height - len(written), len(written) - len(reviews)
+    # A project has no added column to point to.
+    notes = [note for note in (*table.notes, *text.notes) if note.code != "text_column"]
+    return Imported(notes, len(reviews), blank, copies, overlap)
 
 
 def _distinct(rows: Sequence[tuple[int, str]]) -> list[tuple[int, str]]:

@@ -13,10 +13,11 @@ import typer
 from khenche.analyzer import Analyzer
 from khenche.annotate import dealing, people, suggestions
 from khenche.annotate.database import DEFAULT_PORT, Project, Settings, open_project, write_settings
-from khenche.cli.options import option
+from khenche.cli.options import option, reads_tables
 from khenche.cli.terminal import note, progress
 from khenche.errors import KhencheError, needs_extra
 from khenche.files import refuse_overwriting
+from khenche.tables.source import ReadOptions
 
 annotate = typer.Typer(
     help="Label reviews as a team, in a browser.", no_args_is_help=True, rich_markup_mode=None
@@ -42,10 +43,12 @@ def _flag(name: str, help: str) -> object:
 
 
 @annotate.command()
+@reads_tables
 def create(
-    file: Annotated[Path, typer.Argument(help="Reviews, in any format that `analyze` reads.")],
+    file: Annotated[Path, typer.Argument(help="A file or folder that `analyze` reads.")],
     output: Annotated[Path, option("--output -o", "PROJECT", "The new file, such as bank.db.")],
     annotators: Annotated[list[str], option("--annotators", "NAMES", "Such as An,Bình,Chi.")],
+    reading: ReadOptions,
     checker: Checker = None,
     aspects: Aspects = None,
     guideline: Annotated[
@@ -55,10 +58,6 @@ def create(
         int | None,
         typer.Option(min=0, help="Reviews that all annotators label. [default: 10%, up to 100]"),
     ] = None,
-    column: Annotated[
-        list[str] | None, option("--column", "COLUMN", "The reviews' column. Repeat it to join.")
-    ] = None,
-    sheet: Annotated[str | None, option("--sheet", "SHEET", "By name or number.")] = None,
     lang: Annotated[Literal["vi", "en"], typer.Option(help="The page's first language.")] = "vi",
     seed: Seed = 0,
 ) -> None:
@@ -70,7 +69,6 @@ def create(
     """
     from khenche.annotate.aspects import read_aspects, read_text, split_names
     from khenche.annotate.creation import create_project
-    from khenche.tables.review_column import listed
 
     scheme = read_aspects(aspects or ())
     imported = create_project(
@@ -80,11 +78,10 @@ def create(
         annotators=split_names(annotators),
         checker=_one_name(checker),
         overlap=overlap,
-        columns=column or (),
-        sheet=sheet,
+        reading=reading,
         seed=seed,
     )
-    note(f"Created {output} with {imported.reviews:,} reviews from {listed(imported.columns)}.")
+    note(*imported.notes, f"Created {output} with {imported.reviews:,} reviews.")
     if imported.blank or imported.copies:
         note(f"Left out: {imported.blank:,} blank, {imported.copies:,} repeated.")
     note(f"Aspects: {', '.join(scheme) or 'none, only the overall polarity'}.")
