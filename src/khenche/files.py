@@ -21,8 +21,10 @@ def replacing(target: Path) -> Iterator[Path]:
         # On Windows, what is made in an owner-only folder stays owner-only when it moves out.
         scratch.mkdir(0o777 if os.name == "nt" else 0o700)
     except PermissionError:
-        raise _refusal(
-            "Nothing may be written in the folder {file}.", "folder_read_only", place.parent
+        raise KhencheError(
+            "Nothing may be written in the folder {file}.",
+            code="folder_read_only",
+            file=str(place.parent),
         ) from None
     try:
         yield (draft := scratch / place.name)
@@ -39,14 +41,20 @@ def replacing(target: Path) -> Iterator[Path]:
 def check_writable(target: Path) -> None:
     """Refuse an output that cannot or should not be replaced, before any work is spent on it."""
     if not (folder := target.resolve().parent).is_dir():
-        raise _refusal("The folder {file} does not exist. Create it first.", "no_folder", folder)
+        raise KhencheError(
+            "The folder {file} does not exist. Create it first.", code="no_folder", file=str(folder)
+        )
     if not target.exists() or target.is_dir():
         return
     if not target.is_file():
-        raise _refusal("{file} is a device or a pipe. Name an ordinary file.", "device", target)
+        raise KhencheError(
+            "{file} is a device or a pipe. Name an ordinary file.", code="device", file=str(target)
+        )
     if not target.stat().st_mode & stat.S_IWUSR:
-        raise _refusal(
-            "{file} is read-only. Choose another name for the output.", "read_only", target
+        raise KhencheError(
+            "{file} is read-only. Choose another name for the output.",
+            code="read_only",
+            file=str(target),
         )
     try:
         target.open("r+b").close()  # Windows refuses this while Excel has the file open.
@@ -57,10 +65,10 @@ def check_writable(target: Path) -> None:
 def refuse_overwriting(output: Path, *inputs: Path) -> None:
     """Refuse an output that is one of the inputs, under any of its names."""
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise _refusal(
+        raise KhencheError(
             "{file} is also the input. Choose another name for the output.",
-            "output_is_input",
-            output,
+            code="output_is_input",
+            file=str(output),
         )
 
 
@@ -78,13 +86,9 @@ def _move(draft: Path, place: Path) -> None:
 
 
 def _in_use(target: Path) -> KhencheError:
-    return _refusal(
+    return KhencheError(
         "{file} is open in another program, such as Excel, or is someone else's. "
         "Close it, or choose another name for the output.",
-        "in_use",
-        target,
+        code="in_use",
+        file=str(target),
     )
-
-
-def _refusal(message: str, code: str, path: Path) -> KhencheError:
-    return KhencheError(message, code=code, file=str(path))

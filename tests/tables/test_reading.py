@@ -277,3 +277,34 @@ def test_a_vast_grid_is_refused(tmp_path):
         sheet.write("XFD1048576", "x")
     with pytest.raises(KhencheError, match="XFD1048576"):
         read_table(path)
+
+
+def test_missing_last_cells_are_empty_but_a_row_cut_in_two_is_broken(save):
+    frame, table = read(save("id,review,stars\n1,Sạch,5\n2,Ồn\n3,Bẩn,1\n"))
+    assert frame.row(1) == ("2", "Ồn", "") and table.notes[0].values["lines"] == [3]
+    with pytest.raises(KhencheError, match="line 4"):
+        read_table(save("id,review,stars\n1,Sạch,5\n2,Ồn\nvà bẩn,1\n3,Bẩn,1\n4,Ổn,3\n"))
+
+
+def test_in_one_column_a_stray_quote_mark_is_the_reviews_own(save):
+    reviews = ["Sạch, đẹp", '"Sang trọng" mà bẩn', '"Ồn quá', "Tốt"]
+    assert read_table(save("\n".join(["review", *reviews])))["review"].to_list() == reviews
+
+
+def test_a_first_row_with_a_label_is_data(save):
+    assert read_table(save("Dịch vụ chán,negative\nPhòng sạch và đẹp lắm,negative\n")).height == 2
+
+
+def test_a_json_record_cut_by_a_line_break_is_read_whole(save):
+    frame, table = read(save('{"review": "Sạch\nvà đẹp"}\n\n{"review": "Ồn"}\n', "a.jsonl"))
+    assert frame["review"].to_list() == ["Sạch\nvà đẹp", "Ồn"]
+    assert table.place(1).endswith("line 4")
+
+
+def test_parquet_types_that_polars_lacks(tmp_path):
+    pd, pa = pytest.importorskip("pandas"), pytest.importorskip("pyarrow")
+    moment = pd.Timestamp("2025-03-01 08:00+05:30")
+    columns = {"month": pd.period_range("2025-01", periods=1, freq="M"), "at": [moment]}
+    columns["x"] = pd.arrays.ArrowExtensionArray(pa.array(["{}"], pa.json_()))
+    pd.DataFrame(columns).to_parquet(path := tmp_path / "a.parquet")
+    assert read_table(path).rows() == [("2025-01", moment, "{}")]

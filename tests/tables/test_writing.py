@@ -3,6 +3,7 @@ import json
 import zipfile
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -98,3 +99,41 @@ def test_what_excel_cannot_hold_is_refused_and_the_earlier_file_stays(tmp_path, 
     with pytest.raises(KhencheError, match=r"Write \.csv"):
         write_table(frame, path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_name_that_looks_like_a_pattern_is_kept(save, tmp_path, suffix):
+    frame = read_table(save("^giá$,*,review\n1,2,Sạch\n"))
+    write_table(frame, path := tmp_path / f"a.{suffix}")
+    assert read_table(path).equals(frame)
+    if suffix == "csv":
+        assert path.read_text("utf-8-sig").startswith("^giá$,*,review")
+
+
+def test_what_is_no_number_is_an_empty_cell(tmp_path):
+    frame = pl.DataFrame({"review": ["a", "b", "c"], "x": [float("nan"), float("inf"), 1.5]})
+    write_table(frame, path := tmp_path / "a.xlsx")
+    assert read_table(path)["x"].to_list() == [None, None, 1.5]
+    assert b"<f>" not in zipfile.ZipFile(path).read("xl/worksheets/sheet1.xml")
+
+
+def test_a_read_only_file_is_not_replaced(save):
+    (path := save("earlier")).chmod(0o444)
+    with pytest.raises(KhencheError, match="read-only"):
+        write_table(pl.DataFrame({"review": ["a"]}), path)
+    assert path.read_text() == "earlier"
+
+
+@pytest.mark.parametrize("locked", ["open", "replace"])
+def test_a_file_that_is_open_in_excel_is_named(save, monkeypatch, locked):
+    path, real = save("earlier"), getattr(Path, locked)
+
+    def as_on_windows(file, *arguments):
+        if path in (file, *arguments):
+            raise PermissionError(13, "The file is being used by another process")
+        return real(file, *arguments)
+
+    monkeypatch.setattr(Path, locked, as_on_windows)
+    with pytest.raises(KhencheError, match=r"reviews\.csv is open in another program"):
+        write_table(pl.DataFrame({"review": ["a"]}), path)
+    assert list(path.parent.iterdir()) == [path]

@@ -17,7 +17,8 @@ _TOTAL = re.compile(
     r"(diem )?trung binh|average"
 )
 _SIGNATURE = re.compile(
-    r"nguoi (lap|bao cao|tong hop|duyet)( \w+){0,4}|ky (ten|va ghi ro ho ten|ho ten)|"
+    r"(nguoi (lap|bao cao|tong hop|duyet)( bieu| bang| bao cao)?|ky (ten|ho ten|va ghi ro ho ten))"
+    r"( ky .+)?|"
     r"(\w+ ){0,4}ngay( \d+)? thang( \d+)? nam( \d+)?"
 )
 
@@ -82,7 +83,7 @@ def _foot(frame: pl.DataFrame) -> int:
     start = len(rows)
     for index in reversed(range(max(1, len(rows) - _FOOT_ROWS), len(rows))):
         place, cell = filled[index][0]
-        words = fold(cell[:100])
+        words = fold(cell[:100].partition(":")[0])
         above = [row[place] for row in rows[: min(index, len(rows) // 2 + 1)] if row[place]]
         # "Trung bình" is a review too, but not in a column of numbers.
         total = _TOTAL.fullmatch(words) and (

@@ -20,6 +20,7 @@ _PRAISE_OR_BLAME = (
 _OPEN_QUESTION = (
     "why|think|experience|(vi|tai|ra) sao|ly do|the nao|nghi gi|chia se|trai nghiem|cam thay"
 )
+_TO_THE_CUSTOMER = r"^(\d+ )?(ban|anh chi)|(cua|lam|khien|sao) ban|quy khach|chung toi|your?"
 _BUSINESS = (
     "shop|seller|owner|property|hotel|manager|management|staff|admin|developer|"
     "nguoi ban|cua hang|khach san|nha hang|cho nghi|chu|quan ly|nhan vien|cskh"
@@ -36,7 +37,8 @@ _BESIDE_REVIEW = (
 )
 _OTHER = (
     "data|label|class|polarity|sentiment|hotel|product|branch|customer|city|source|notes?|"
-    "khach san|nha hang|san pham|chi nhanh|khach hang|khach|ghi chu|nhan|nguon|ho ten|so sao"
+    "khach san|nha hang|san pham|chi nhanh|khach hang|khach|ghi chu|nhan|nguon|ho ten|so sao|"
+    "nguoi mua|(positive|negative) review|pros|cons|(dis)?liked|(uu|nhuoc) diem|y kien khac"
 )
 _CUSTOMER = "(cua|tu) nguoi (mua|dung|hoc)|user(?= (reviews?|comments?|feedback)$)"
 
@@ -101,7 +103,9 @@ def names_something_else(name: str) -> bool:
 
 
 def is_column_name(cell: str) -> bool:
-    """Whether a cell is made of nothing but the words that headers use."""
+    """Whether a cell is a survey's question, or nothing but the words that headers use."""
+    if cell.rstrip("* ").endswith("?") and _has(_TO_THE_CUSTOMER, _words(cell)):
+        return True
     word = f"({_REVIEW}|{_REPLY}|{_BESIDE_REVIEW}|{_OTHER})"
     return len(cell) < 60 and re.fullmatch(rf"{word}( (cua )?{word})*", fold(cell)) is not None
 

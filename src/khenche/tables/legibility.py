@@ -4,8 +4,8 @@ import polars as pl
 
 # Latin-1 beyond Vietnamese's own letters, and the signs that other code pages have in their place.
 _STRAY = (
-    r"[[\x80-\xff--\xa0ÀÁÂÃÈÉÊÌÍÒÓÔÕÙÚÝàáâãèéêìíòóôõùúýÐð]"
-    r"ƒ‚„†‡‰‹›ŒœŠšŽžŸˆ˜√∫≤≥≠∆\x{2500}-\x{259f}\x{fffd}]"
+    r"[[\x80-\xff--\xa0°²×ÀÁÂÃÈÉÊÌÍÒÓÔÕÙÚÝàáâãèéêìíòóôõùúýÐð]"
+    r"ƒ‚„†‡‰‹›ŒœŠšŽžŸˆ˜√∫≤≥≠∆\p{Cyrillic}\p{Han}\x{2500}-\x{259f}\x{fffd}]"
 )
 _DAMAGE = (
     rf"\p{{Latin}}{_STRAY}|{_STRAY}\p{{Latin}}|(^|[\s\p{{Latin}}])\?+\p{{Ll}}|"
@@ -15,8 +15,11 @@ _DAMAGE = (
 
 def damaged_words(texts: pl.Series) -> pl.Series:
     """How many words of each text are damaged, where they are a quarter of it or more. Else 0."""
-    counts = pl.zeros(len(texts), pl.UInt32, eager=True)
     suspects = texts.str.contains(_DAMAGE).arg_true()
     starts = texts.gather(suspects).str.head(1000)
     damaged = starts.str.count_matches(rf"({_DAMAGE})\S*")
-    return counts.scatter(suspects, damaged * (4 * damaged >= starts.str.count_matches(r"\S+")))
+    words = starts.str.count_matches(r"\S+")
+    # German and Turkish have such letters too, but Vietnamese has no long words, garbled or not.
+    long = starts.str.count_matches(r"(^|\s)\p{Latin}{7}")
+    counts = damaged * ((4 * damaged >= words) & (6 * long < words))
+    return pl.zeros(len(texts), pl.UInt32, eager=True).scatter(suspects, counts)

@@ -1,0 +1,160 @@
+"""The text that is analysed: all of the customer's words, and only if they can be read."""
+
+import html
+import json
+
+import pytest
+
+from khenche import KhencheError
+from khenche.tables.reading import load_table
+from khenche.tables.review_text import find_reviews
+from khenche.tables.source import ReadOptions
+
+PRAISE = ["Phòng sạch sẽ, nhân viên thân thiện.", "Bữa sáng ngon, vị trí rất tiện.", "Hồ bơi đẹp"]
+BLAME = ["Cách âm kém, ồn cả đêm", "Wifi yếu", "Giá hơi cao"]
+REPLIES = [
+    "Dạ cảm ơn anh chị đã tin tưởng và ủng hộ, chúc anh chị một ngày vui vẻ ạ.",
+    "Khách sạn rất xin lỗi về trải nghiệm chưa tốt, mong được phục vụ lần sau.",
+    "Cảm ơn quý khách đã dành thời gian đánh giá, chúng tôi sẽ cố gắng hơn nữa.",
+]
+
+
+def texts(path, **options):
+    table = load_table(path, ReadOptions(**options))
+    return find_reviews(table, options.get("columns", ())).of(table.frame).to_list()
+
+
+def as_rows(columns):
+    return [list(columns), *zip(*columns.values(), strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Positive review", "Negative review"),
+        ("likedText", "dislikedText"),
+        ("pros", "cons"),
+        ("Ưu điểm", "Nhược điểm"),
+        ("Đánh giá tích cực", "Đánh giá tiêu cực"),
+        ("Bạn thích điều gì?", "Bạn góp ý gì?"),
+        ("Điều gì làm bạn hài lòng nhất?", "Chúng tôi cần cải thiện điểm nào?"),
+        ("Vì sao bạn cho điểm như vậy?", "Ý kiến khác"),
+        ("Nhận xét về phòng", "Nhận xét về nhân viên"),
+    ],
+)
+def test_all_of_the_customers_columns_are_read(save, first, second):
+    columns = {
+        "Review title": ["Một kỳ nghỉ rất tốt", "Không có gì để chê", "Sẽ quay lại"],
+        "Bạn có hài lòng không?": ["Rất hài lòng", "Hài lòng", "Không hài lòng"],
+        "Bạn biết đến chúng tôi qua đâu?": ["Bạn bè giới thiệu", "Facebook", "Đi ngang qua"],
+        first: PRAISE,
+        second: [*BLAME[:2], ""],
+        "Property reply": REPLIES,
+    }
+    expected = [f"{PRAISE[0]}\n{BLAME[0]}", f"{PRAISE[1]}\n{BLAME[1]}", PRAISE[2]]
+    assert texts(save(as_rows(columns))) == expected
+
+
+@pytest.mark.parametrize("review", ["Đánh giá của người mua", "caption", "Phản hồi của khách"])
+@pytest.mark.parametrize("reply", ["Phản hồi", "Nội dung", "responseFromOwnerText", "extra"])
+def test_a_sellers_reply_is_never_read(save, review, reply):
+    assert texts(save(as_rows({reply: REPLIES, review: BLAME}))) == BLAME
+
+
+def test_feedback_is_the_customers_unless_they_have_another_column(save):
+    assert texts(save(as_rows({"id": "123", "Phản hồi": BLAME}))) == BLAME
+    handled = ["Đã gọi lại cho khách", "Đã báo kỹ thuật", "Không liên lạc được"]
+    assert texts(save(as_rows({"Nhận xét": BLAME, "Phản hồi": handled}))) == BLAME
+
+
+def test_a_copy_of_the_review_is_not_read_twice(save):
+    copies = [text.lower().replace(" ", "_", 1) for text in PRAISE]
+    assert texts(save(as_rows({"review": PRAISE, "review_clean": copies}))) == PRAISE
+
+
+def test_columns_that_no_header_explains_are_left_to_the_user(save):
+    path = save(as_rows({"id": "123", "Q1": [text * 3 for text in PRAISE], "Q2": BLAME}))
+    with pytest.raises(KhencheError) as refusal:
+        texts(path)
+    assert (refusal.value.code, refusal.value.values["choices"]) == (
+        "unclear_review_column",
+        ["Q1", "Q2"],
+    )
+    assert texts(path, columns=("q2",)) == BLAME
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+def test_nested_reviews_are_rows_with_their_places_fields(save, name):
+    places = [
+        {"title": title, "description": "Khách sạn rất đẹp, gần biển", "user_reviews": reviews}
+        for title, reviews in [
+            ("Mới mở", []),
+            ("Hoa Mai", [{"Description": text} for text in PRAISE]),
+            ("Sen", [{"Description": "UNKNOWN"}]),
+        ]
+    ]
+    path = save(
+        json.dumps(places) if name == "a.json" else "\n".join(map(json.dumps, places)), name
+    )
+    assert texts(path) == [*PRAISE, ""]
+    assert load_table(path).frame["title"].to_list() == ["Hoa Mai"] * 3 + ["Sen"]
+
+
+def test_the_comments_under_a_review_are_not_reviews(save):
+    records = [{"content": text, "comments": [{"content": REPLIES[0]}]} for text in BLAME]
+    assert texts(save(json.dumps(records), "a.json")) == BLAME
+
+
+def test_label_studios_text_is_found(save):
+    tasks = [{"file_upload": "a1-mau-danh-gia.csv", "data": {"text": text}} for text in BLAME]
+    assert texts(save(json.dumps(tasks), "a.json")) == BLAME
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("(Translated by Google) Dirty room\n\n(Original)\nPhòng bẩn", "Phòng bẩn"),
+        ("Phòng bẩn\n\n(Translated by Google)\nDirty room", "Phòng bẩn"),
+        ("(Bản dịch của Google) Phòng bẩn (Bản gốc) Dirty room", "Dirty room"),
+        ("Ph&ograve;ng b&#7849;n<br>&lt;3 B&B;", "Phòng bẩn\n<3 B&B;"),
+        ("#N/A", ""),
+    ],
+)
+def test_what_the_site_added_is_taken_out(save, cell, expected):
+    table = load_table(save([["review"], [cell], ["Ồn"]]))
+    text = find_reviews(table)
+    assert (text.column, text.of(table.frame).to_list()) == ("text", [expected, "Ồn"])
+
+
+@pytest.mark.parametrize(
+    "garble",
+    [
+        lambda text: text.encode().decode("cp1252", "replace"),
+        lambda text: text.encode().decode("mac_roman"),
+        lambda text: text.encode().decode("cp437"),
+        lambda text: text.encode("cp1258", "replace").decode("cp1258"),
+        lambda text: text.encode("unicode_escape").decode(),
+        lambda text: html.escape(text.encode("ascii", "xmlcharrefreplace").decode()),
+        lambda _: "Phoøng baån, nhaân vieân thoâ loã, raát thaát voïng",
+        lambda _: "Phßng bÈn, nh©n viªn th« lç",
+    ],
+)
+def test_garbled_text_is_never_analysed(save, garble):
+    with pytest.raises(KhencheError, match=r"row \d: the reviews do not read as words.*Export"):
+        texts(save(as_rows({"review": map(garble, PRAISE)})))
+    table = load_table(save(as_rows({"review": [*BLAME * 3, garble(PRAISE[0])]})))
+    text = find_reviews(table)
+    assert text.of(table.frame).to_list() == [*BLAME * 3, None]
+    assert any("row 11" in note for note in text.notes)
+
+
+def test_other_languages_and_odd_typing_are_not_garbled(save):
+    reviews = [
+        "Schönes Hotel, gutes Frühstück, sehr schön",
+        "Çok güzel otel, çalışanlar güler yüzlü",
+        "Très agréable séjour, ça plaît",
+        "房间很干净，wifi很快",
+        "Отличный отель",
+        "Sao vậy?hàng lỗi??? phòng 20m² nóng 35°C",
+    ]
+    assert texts(save(as_rows({"review": reviews}))) == reviews
