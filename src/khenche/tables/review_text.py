@@ -132,6 +132,7 @@ def _check_cells(table: Table, text: ReviewText) -> bool:
                 "an old font (VNI, TCVN3) has damaged them. Export them again from where they came "
                 "from, as .xlsx or 'CSV UTF-8'. UniKey's toolkit converts an old font to Unicode.",
                 code="garbled",
+                file=str(part.source),
                 place=table.place(-worst[1]),
                 example=worst[2][:80],
             )
@@ -142,6 +143,7 @@ def _check_cells(table: Table, text: ReviewText) -> bool:
                     "{count:,} review(s) do not read as words and are left blank, such as "
                     "{example!r} ({place}).",
                     code="garbled_rows",
+                    file=str(part.source),
                     count=len(garbled),
                     place=table.place(-worst[1]),
                     example=worst[2][:80],

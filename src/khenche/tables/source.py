@@ -48,7 +48,7 @@ class Source:
     vlsp_format: str | None = None
 
     def __str__(self) -> str:
-        return self.name if self.sheet is None else f"{self.name}, sheet {self.sheet!r}"
+        return self.name if self.sheet is None else f"{self.name} [{self.sheet}]"
 
     def note(self, message: str, *, code: str, **values: Any) -> None:
         self.notes.append(Note(message, code=code, file=str(self), **values))

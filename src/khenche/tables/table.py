@@ -110,7 +110,8 @@ class Table:
                 continue
             row, line = places.row(index)
             where = [f"row {row}"] * bool(row) + [f"line {line}"] * bool(line and line != row)
-            return ", ".join([str(part.source), *(where or [f"record {index + 1}"])])
+            sheet = [f"sheet {part.source.sheet!r}"] * (part.source.sheet is not None)
+            return ", ".join([part.source.name, *sheet, *(where or [f"record {index + 1}"])])
         raise IndexError(index)
 
     def _read(self, source: Source, frames: Iterable[pl.DataFrame]) -> Part:
