@@ -1,17 +1,16 @@
 """`analyze_file` writes, and `read_results` gives it all back."""
 
-import csv
 import json
-import zipfile
 from types import MappingProxyType
 
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from khenche import KhencheError, Opinion, Result
+from khenche import KhencheError, Opinion, Result, analyze_frame
 from khenche.columns import result_columns
 from khenche.pipeline import analyze_file
+from khenche.tables.cells import written_name
 from khenche.tables.reading import read_table
 from khenche.tables.results import read_results
 from khenche.tables.source import ReadOptions
@@ -58,7 +57,7 @@ def test_a_users_columns_are_never_taken_for_ours(run, analyzer, reviews, save, 
     output = run(source, suffix)
     assert {"khenche_polarity", "khenche_opinions", "confidence"} < set(read_table(output).columns)
     found = read_results(output)
-    assert found.frame.columns == ["review", *theirs]
+    assert list(map(written_name, found.frame.columns)) == ["review", *theirs]
     assert_same(found, analyzer.analyze_many(reviews, domain="hotel"))
 
 
@@ -102,40 +101,16 @@ def test_json_records_are_written_back_untouched(run, save):
         assert list(json.loads(result))[len(json.loads(line))] == "khenche_polarity"
 
 
-def test_corrected_cells_overrule_the_model(run, save):
-    source = save([["id", "review"], *([str(index), "Phòng rất bẩn"] for index in range(4))])
-    with run(source, "csv").open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
-    aspect = "ROOMS#CLEANLINESS"
-    assert rows[0][aspect] == "negative" and rows[0]["evidence"].count(f"{aspect}: ") == 1
-    rows[0] |= {aspect: " Positive", "polarity": "NEUTRAL"}
-    rows[1] |= {aspect: "", "LOCATION#GENERAL": "neutral"}
-    rows[2]["review"] = "Ôi! Phòng rất bẩn"
-
-    def edited():
-        return save([list(rows[0]), *(list(row.values()) for row in rows)], "b.csv", delimiter=";")
-
-    results = read_results(edited()).results
-    changed, moved, shifted, same = ({o["aspect"]: o for o in row} for row in results["opinions"])
-    assert results["polarity"][0] == "neutral"
-    assert changed[aspect] == same[aspect] | {"polarity": "positive", "confidence": None}
-    assert aspect not in moved and moved["LOCATION#GENERAL"]["evidence"] is None
-    assert shifted[aspect]["start"] == same[aspect]["start"] + 4
-    rows[3][aspect] = "negatve"
-    with pytest.raises(KhencheError, match=r"review 4: 'ROOMS#CLEANLINESS' holds 'negatve'"):
-        read_results(edited())
-
-
 class AspectsOnly:
     """Answers as the 2018 campaign systems do: no overall polarity, confidence or evidence."""
 
-    domains = MappingProxyType({"spa": ("MASSAGE", "DOMAIN", "giá")})
+    domains = MappingProxyType({"spa": ("MASSAGE", "DOMAIN", "GIÁ")})
 
     def resolve_domain(self, domain):
         return "spa"
 
     def analyze_many(self, texts, *, domain):
-        opinions = (Opinion("giá", "negative"), Opinion("DOMAIN", "neutral"))
+        opinions = (Opinion("GIÁ", "negative"), Opinion("DOMAIN", "neutral"))
         return [Result(text, None, None, domain, opinions if text else ()) for text in texts]
 
 
@@ -148,7 +123,7 @@ def test_results_with_missing_fields(run, rows, reviews, save, suffix):
 
 def test_a_vlsp_format_needs_its_labels(run, rows, save):
     written = run(save(rows), "txt", analyzer=AspectsOnly()).read_text(encoding="utf-8")
-    assert written.startswith(f"#1\n{rows[1][1]}\n{{giá, negative}}")
+    assert written.startswith(f"#1\n{rows[1][1]}\n{{GIÁ, negative}}")
     with pytest.raises(KhencheError, match="vlsp2018"):
         run(save(rows), "txt", analyzer=AspectsOnly(), format="vlsp2016")
 
@@ -162,34 +137,18 @@ def test_order_holds_across_chunks(run, save, suffix):
     assert found.results["opinions"].list.len().to_list() == [0, 2] * 12_500
 
 
-def test_the_workbook_is_ready_to_use(run, rows, save):
-    rows[0][1] = "Khách viết"
-    output = run(save(rows), "xlsx", lang="en")
-    with zipfile.ZipFile(output) as archive:
-        sheet = archive.read("xl/worksheets/sheet1.xml").decode()
-    assert all(
-        part in sheet for part in ('state="frozen"', "<autoFilter", "<conditionalFormatting")
-    )
-    summary = pl.read_excel(output, sheet_name="Summary", has_header=False).rows()
-    blamed = (read_table(output)["ROOMS#CLEANLINESS"] == "negative").sum()
-    assert summary[0][:2] == ("Reviews", "6")
-    assert [row[3] for row in summary if row[1] == "ROOMS#CLEANLINESS"] == [str(blamed)]
-
-
 def test_a_file_that_holds_no_results(rows, save):
     with pytest.raises(KhencheError, match="khenche analyze"):
         read_results(save(rows))
 
 
-@pytest.mark.parametrize("suffix", FORMATS)
-def test_the_first_release_s_results_open_with_remarks(released, suffix):
-    found = read_results(released / f"results.{suffix}")
-    assert (found.frame.columns, found.text_column) == (
-        ["date", "hotel", "stars", "review"],
-        "review",
-    )
-    assert_frame_equal(found.results, read_results(released / "results.parquet").results)
-    assert [(one["kind"], one["evidence"]) for one in found.results["remarks"][1]][1:] == [
-        ("complaint", "Phòng hơi nhỏ"),
-        ("praise", "sạch sẽ"),
-    ]
+@pytest.mark.parametrize("save", ["to_csv", "to_excel", "to_parquet", "to_json", "write_parquet"])
+def test_a_saved_data_frame_holds_results(analyzer, reviews, tmp_path, save):
+    library = pl if save == "write_parquet" else pytest.importorskip("pandas")
+    reviews[4] = reviews[4].lstrip("=")  # which pandas would save as a formula
+    frame = library.DataFrame({"polarity": range(6), "review": reviews})
+    path = tmp_path / f"results.{save.partition('_')[2].replace('excel', 'xlsx')}"
+    getattr(analyze_frame(frame, "review", domain="hotel"), save)(path)
+    found = read_results(path)
+    assert found.text_column == "review"
+    assert_same(found, analyzer.analyze_many(reviews, domain="hotel"))

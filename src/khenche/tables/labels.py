@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -89,10 +89,21 @@ def parse_sides(cell: str) -> list[Polarity]:
 @lru_cache(maxsize=4096)
 def parse_aspect(name: str) -> str:
     """An aspect's id: its name in capitals."""
-    return unicodedata.normalize("NFC", typed_name(name).upper())
+    return unicodedata.normalize("NFC", _tidied(name).upper())
 
 
-def typed_name(name: str) -> str:
+def typed_names(names: Iterable[str]) -> dict[str, str]:
+    """Aspects as a team typed them, by id. A bare id in capitals tells nothing, unless like OTP."""
+    found: dict[str, str] = {}
+    for name in map(_tidied, names):
+        aspect = parse_aspect(name)
+        is_code = aspect in KNOWN_ASPECTS and ("#" in name or name == aspect)
+        if not is_code and (name != aspect or re.fullmatch("[A-Z0-9]{2,4}", name)):
+            found.setdefault(aspect, name)
+    return found
+
+
+def _tidied(name: str) -> str:
     spaced = " ".join(name.replace("\ufeff", "").split())
     return unicodedata.normalize("NFC", re.sub(" ?# ?", "#", spaced))
 
@@ -123,3 +134,13 @@ def split_list(labels: str) -> list[str]:
 
 def format_pairs(opinions: Iterable[tuple[str, str]]) -> str:
     return ", ".join(f"{{{aspect}, {polarity}}}" for aspect, polarity in opinions)
+
+
+def parse_number(value: object, name: str, low: float, high: float) -> float | None:
+    if is_nothing(value):
+        return None
+    # Excel saves decimal commas where the language has them.
+    with suppress(ValueError):
+        if low <= (number := float(str(value).replace(",", "."))) <= high:
+            return number
+    raise KhencheError(f"{name} {quoted(value)} is no number from {low:,} to {high:,}.")

@@ -1,18 +1,73 @@
-"""Where results go among a user's columns, and how they look in a spreadsheet."""
+"""The columns of a results file: what they are called, and how they keep clear of a user's."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import polars as pl
 
-from khenche.columns import PREFIX, RESULT_SCHEMA, free_names
+from khenche.columns import PREFIX, free_names
+from khenche.domains import aspect_name
+from khenche.schema import SIDES, Kind, Polarity
 
-# Joined text gets a column of its own.
+# The analysed text, where it is not simply one of the user's columns.
 JOINED = "text"
-# Names the review column, in an output whose reader could not otherwise tell it.
+# Names the column that offsets refer to.
 POINTER = "review_column"
+# Tells which of a row's labels someone has changed.
+CHECKSUM = "checksum"
 EVIDENCE = "evidence"
-_PLAIN_FIELDS = [name for name, kind in RESULT_SCHEMA.items() if not kind.is_nested()]
-NESTED_FIELDS = [name for name in RESULT_SCHEMA if name not in _PLAIN_FIELDS]
+QUOTED: dict[str, Kind] = {"complaints": "complaint", "requests": "request"}
+# Lists that only some runs add to the results.
+TOPICS, COMPARISONS = "topics", "comparisons"
+TOPICS_TYPE = pl.List(pl.Struct({"name": pl.String, "polarity": pl.String}))
+
+# Workbooks are read back by these headers, so a reworded one must stay known.
+VIETNAMESE = {
+    "polarity": "Cảm xúc",
+    "confidence": "Độ tin cậy",
+    "domain": "Lĩnh vực",
+    "predicted_rating": "Số sao dự đoán",
+    "spam_probability": "Khả năng là rác",
+    "complaints": "Lời phàn nàn",
+    "requests": "Lời đề nghị",
+    "evidence": "Dẫn chứng",
+    "positive": "tích cực",
+    "negative": "tiêu cực",
+    "neutral": "trung tính",
+    "praise": "khen",
+    "complaint": "chê",
+    "request": "đề nghị",
+    "Reviews": "Đánh giá",
+    "Summary": "Tóm tắt",
+    "Remarks": "Từng ý kiến",
+    "row": "Dòng",
+    "kind": "Loại",
+    "target": "Đối tượng",
+    "aspects": "Khía cạnh",
+    "topic": "chủ đề",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a spreadsheet's columns depend on. `names` are those that a team gave its aspects."""
+
+    domain: str
+    aspects: Sequence[str]
+    names: Mapping[str, str] = field(default_factory=dict)
+    topics: Sequence[str] = ()
+    lang: str | None = None
+    """Only `vi` changes anything: programs rely on the codes."""
+
+    def word(self, code: str) -> str:
+        return VIETNAMESE.get(code, code) if self.lang == "vi" else code
+
+    def aspect(self, code: str) -> str:
+        return aspect_name(code, "vi", self.domain, self.names) if self.lang == "vi" else code
+
+    def marked_topic(self, name: str) -> str:
+        """The header of a topic that is called like another of our columns."""
+        return f"{name} ({self.word('topic')})"
 
 
 def our_names(ours: Sequence[str], theirs: Collection[str]) -> dict[str, str]:
@@ -34,32 +89,55 @@ def unprefixed(name: str) -> str:
     return name
 
 
-def spreadsheet_columns(results: pl.DataFrame, aspects: Sequence[str]) -> pl.DataFrame:
-    """The plain fields, the evidence to read, a column for each aspect, and the lists as JSON.
+def topic_column(found: Iterable[tuple[int, str, Polarity]], height: int) -> pl.Series:
+    """The named topics of each of `height` reviews, from (row, name, side), to add to results."""
+    schema = {"row": pl.get_index_type(), "name": pl.String, "polarity": pl.String}
+    sides = pl.DataFrame(list(found), schema, orient="row").unique(maintain_order=True)
+    lists = by_row(sides, pl.struct("name", "polarity"), height)
+    return lists.cast(TOPICS_TYPE).fill_null(pl.lit([], TOPICS_TYPE)).alias(TOPICS)
 
-    An aspect's column is one of those between `evidence` and `opinions`.
+
+def each(results: pl.DataFrame, field: str) -> pl.DataFrame:
+    """A row for each of a list field's items, with its review's index in `row`."""
+    rows = results.select(field).with_row_index("row")
+    return rows.filter(pl.col(field).list.len() > 0).explode(field).unnest(field)
+
+
+def by_row(items: pl.DataFrame, gathered: pl.Expr, height: int) -> pl.Series:
+    """The way back from `each`: a value for each review, or null where it has no item."""
+    values = items.group_by("row").agg(value=gathered)
+    rows = pl.select(row=pl.int_range(height, dtype=pl.get_index_type()))
+    return rows.join(values, on="row", how="left", maintain_order="left")["value"]
+
+
+def aspect_sides(results: pl.DataFrame) -> pl.DataFrame:
+    """What the aspects' cells hold, as (row, aspect, polarity).
+
+    That is both sides where a review has both, or else its opinion, or else its remarks' side.
     """
-    opinions = each_opinion(results)
-    quote = pl.concat_str("aspect", pl.lit(": "), pl.col("evidence").str.replace_all(r"\s+", " "))
-    quotes = opinions.select("row", quote=quote).drop_nulls().group_by("row").agg("quote")
-    blank = pl.repeat(None, results.height, dtype=pl.String, eager=True)
-    evidence = blank.clone().scatter(quotes["row"], quotes["quote"].list.join(" | "))
-    cells = dict.fromkeys(aspects, blank)
-    for (aspect,), found in opinions.select("aspect", "row", "polarity").group_by("aspect"):
-        cells[aspect] = blank.clone().scatter(found["row"], found["polarity"])
-    columns = {name: results[name] for name in _PLAIN_FIELDS} | {EVIDENCE: evidence}
-    # Aspects stay apart from our other columns even in a model that calls one `polarity`.
-    names = free_names(cells, [*columns, *NESTED_FIELDS])
-    columns |= {names[aspect]: column for aspect, column in cells.items()}
-    return pl.DataFrame(columns | {name: as_json(results[name]) for name in NESTED_FIELDS})
+    side, cell = pl.col("polarity"), ("row", "aspect")
+    verdicts = each(results, "opinions").select(*cell, side, rank=pl.lit(0, pl.Int8))
+    remarked = (
+        each(results, "remarks")
+        .select("row", aspect="aspects", polarity=pl.col("kind").replace(SIDES))
+        .filter(pl.col("aspect").list.len() > 0)
+        .explode("aspect")
+        .with_columns(rank=(side == "neutral").cast(pl.Int8) + 1)
+    )
+    both = ((side == "positive").any() & (side == "negative").any()).over(cell)
+    first = pl.col("rank") == pl.col("rank").min().over(cell)
+    found = pl.concat([verdicts, remarked]).filter(
+        pl.when(both).then(side != "neutral").otherwise(first)
+    )
+    return found.drop("rank").unique(maintain_order=True)
 
 
 def each_opinion(results: pl.DataFrame) -> pl.DataFrame:
-    """A row for each opinion, with its review's index in `row`."""
-    rows = results.select("opinions").with_row_index("row")
-    return rows.filter(pl.col("opinions").list.len() > 0).explode("opinions").unnest("opinions")
+    return each(results, "opinions")
 
 
-def as_json(column: pl.Series) -> pl.Series:
-    wrapped = column.to_frame("v").to_struct(column.name).struct.json_encode()
-    return wrapped.str.slice(len('{"v":')).str.head(-1).set(column.is_null(), None)
+def quoting_columns(columns: Collection[str]) -> list[str]:
+    """The columns in which earlier results quote their reviews."""
+    codes = (EVIDENCE, *QUOTED) if find_name("opinions", columns) else ()
+    headers = {*codes, *map(VIETNAMESE.get, codes)}
+    return [name for name in columns if unprefixed(name) in headers]

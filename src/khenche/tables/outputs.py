@@ -1,22 +1,24 @@
 """Analysed chunks in each output format."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
 from khenche.errors import KhencheError
-from khenche.labelled.vlsp import format_block, format_comment
-from khenche.tables.layout import our_names, spreadsheet_columns
+from khenche.tables.layout import CHECKSUM, POINTER, Layout, our_names, unprefixed
+from khenche.tables.results.spreadsheet import checksums, spreadsheet_columns
+from khenche.tables.results.workbook import Summary, write_results_workbook
 from khenche.tables.table import Chunk
+from khenche.tables.vlsp import format_block, format_comment
 from khenche.tables.writing import WRITERS, json_records, write_lines
 from khenche.text import is_blank
 
 # One of the two VLSP formats, to be settled by the input and the domain.
 VLSP = "txt"
 FORMATS = (*WRITERS, "vlsp2016", "vlsp2018")
-SPREADSHEETS = ("csv", "tsv", "xlsx")
 
 
 class Analysed(NamedTuple):
@@ -44,24 +46,53 @@ def choose_format(output: Path | None, asked: str | None) -> str:
     return suffix
 
 
-def side_by_side(part: Analysed, aspects: Sequence[str] | None = None) -> pl.DataFrame:
-    """The user's columns and ours. With `aspects`, ours are laid out for a spreadsheet."""
-    results = part.results if aspects is None else spreadsheet_columns(part.results, aspects)
-    return part.chunk.frame.hstack(_ours(part, results))
+def write_results(
+    parts: Iterable[Analysed],
+    file: BinaryIO,
+    format: str,
+    layout: Layout,
+    *,
+    summary: Summary | None = None,
+    number_formats: Mapping[str, str] | None = None,
+) -> None:
+    """The last two are for a workbook: what fills its summary, and the user's columns' formats."""
+    match format:
+        case "xlsx":
+            chunks = ((part.chunk.frame, _ours(part, layout), part.results) for part in parts)
+            write_results_workbook(chunks, file, layout, summary, number_formats or {})
+        case "jsonl":
+            _write_records(parts, file)
+        case "vlsp2018":
+            _write_blocks(parts, file)
+        case "vlsp2016":
+            _write_comments(parts, file)
+        case _:
+            cells = None if format == "parquet" else replace(layout, lang=None)
+            WRITERS[format]((part.chunk.frame.hstack(_ours(part, cells)) for part in parts), file)
 
 
-def write_records(parts: Iterable[Analysed], file: BinaryIO) -> None:
+def _ours(part: Analysed, layout: Layout | None = None) -> pl.DataFrame:
+    """The columns that follow the user's: with a layout as cells, and without one as lists."""
+    results = spreadsheet_columns(part.results, layout) if layout else part.results
+    results = results.with_columns(checksums(part.results).alias(CHECKSUM))
+    names = our_names(results.columns, [*part.chunk.frame.columns, *part.added.columns])
+    pointer = [name for name in part.added.columns if unprefixed(name) == POINTER]
+    ours = pl.DataFrame([*part.added, *results.rename(names)])
+    return ours[[name for name in ours.columns if name not in pointer] + pointer]
+
+
+def _write_records(parts: Iterable[Analysed], file: BinaryIO) -> None:
     """JSON Lines. Our fields are spliced into a record that came as JSON, so it cannot change."""
     for part in parts:
         if (records := part.chunk.records) is None:
-            write_lines(json_records(side_by_side(part)), file)
+            write_lines(json_records(part.chunk.frame.hstack(_ours(part))), file)
             continue
         opened = records.str.head(-1).str.strip_chars_end()
-        ours = json_records(_ours(part, part.results)).str.slice(1)
+        ours = json_records(_ours(part)).str.slice(1)
         write_lines((opened + ",").replace("{,", "{") + ours, file)
 
 
-def write_blocks(parts: Iterable[Analysed], file: BinaryIO) -> None:
+def _write_blocks(parts: Iterable[Analysed], file: BinaryIO) -> None:
     number = 0
     for part in parts:
         for text, opinions in zip(part.texts, part.results["opinions"].to_list(), strict=True):
@@ -70,7 +101,7 @@ def write_blocks(parts: Iterable[Analysed], file: BinaryIO) -> None:
             file.write(format_block(number, text or "", pairs).encode())
 
 
-def write_comments(parts: Iterable[Analysed], file: BinaryIO) -> None:
+def _write_comments(parts: Iterable[Analysed], file: BinaryIO) -> None:
     for part in parts:
         for text, polarity in zip(part.texts, part.results["polarity"], strict=True):
             # The format has no way to leave a text or a label out, and its records go by order.
@@ -81,6 +112,10 @@ def write_comments(parts: Iterable[Analysed], file: BinaryIO) -> None:
             file.write(format_comment(text, polarity).encode())
 
 
-def _ours(part: Analysed, results: pl.DataFrame) -> pl.DataFrame:
-    names = our_names(results.columns, [*part.chunk.frame.columns, *part.added.columns])
-    return pl.DataFrame([*part.added, *results.rename(names)])
+# Until the pipeline calls `write_results`.
+SPREADSHEETS = ("csv", "tsv", "xlsx")
+write_records, write_blocks, write_comments = _write_records, _write_blocks, _write_comments
+
+
+def side_by_side(part: Analysed, aspects: tuple[str, ...] | None = None) -> pl.DataFrame:
+    return part.chunk.frame.hstack(_ours(part, None if aspects is None else Layout("", aspects)))

@@ -8,7 +8,7 @@ A test file may lack its labels, and a submission its texts.
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from khenche.errors import KhencheError
@@ -62,9 +62,9 @@ def find_campaign(source: Source) -> Campaign | None:
 
 
 def read_entries(source: Source, campaign: Campaign) -> Iterator[Entry]:
-    numbered = enumerate(chain.from_iterable(source.blocks()), 1)
+    numbered = enumerate(source.lines(), 1)
     # Files that were joined from several have byte-order marks inside.
-    lines = ((n, line.rstrip("\r\n")) for n, line in numbered if line.strip(" \t\r\n\ufeff"))
+    lines = ((n, line) for n, line in numbered if line.strip(" \t\ufeff"))
     if campaign == "vlsp2018":
         for record, block in enumerate(_blocks(lines), 1):
             yield _block_entry(block, source.name, record)
@@ -100,7 +100,7 @@ def _block_entry(block: list[_Line], name: str, record: int) -> Entry:
     (first, head), *body = block
     if not _NUMBER.fullmatch(head):
         raise KhencheError(f"{place(first)}: the line `#1` is missing.")
-    for (_, line), (number, _) in zip(body[1:], body[2:], strict=False):
+    for (_, line), (number, _) in pairwise(body[1:]):
         if _PAIRS.match(line):
             raise KhencheError(f"{place(number)}: expected `#{record + 1}`, the next record.")
     labelled = len(body) > 1 or any(_PAIRS.match(line) for _, line in body)
