@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from khenche import KhencheError
-from khenche.tables.reading import open_table, read_table
+from khenche.tables.reading import load_table, read_table
 from khenche.tables.review_column import choose_review_columns
 from khenche.tables.source import ReadOptions
 
@@ -17,8 +17,8 @@ def cells(frame):
 
 
 def read(path, **options):
-    with open_table([path], ReadOptions(**options)) as table:
-        return table.frame, table
+    table = load_table(path, ReadOptions(**options))
+    return table.frame, table
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from khenche import KhencheError
-from khenche.tables.reading import load_table, open_table
+from khenche.tables.reading import load_table
 from khenche.tables.review_text import find_reviews
 from khenche.tables.source import ReadOptions
 
@@ -17,9 +17,9 @@ def test_files_from_different_sites_each_give_their_own_reviews(save, save_workb
         save("ngày ,title,comment\n13/02/2025,Hoa Mai,Lễ tân hơi chậm\n", "feb.csv"),
         save('{"review": "Ồn quá", "comment": 3, "tags": ["a"]}', "mar.jsonl"),
     ]
-    with open_table([*files, files[1]], ReadOptions()) as table:
-        texts = find_reviews(table).of(table.frame)
-        record = list(table.chunks())[-1].records[0]
+    table = load_table([*files, files[1]])
+    texts = find_reviews(table).of(table.frame)
+    record = list(table.chunks())[-1].records[0]
     assert texts.to_list() == ["Phòng sạch và đẹp", "Lễ tân hơi chậm", "Ồn quá"]
     assert table.frame["Ngày", "source"].rows() == [
         ("2025-01-02", "reviews.xlsx"),

@@ -5,10 +5,9 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from io import BytesIO
 from itertools import chain
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import BinaryIO
 
 import polars as pl
 
@@ -28,7 +27,6 @@ _TABLE_SUFFIXES = ".csv .tsv .xlsx .xlsm .xlsb .xls .ods .json .jsonl .ndjson .p
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARCHIVE_SIGNATURES = (b"\x1f\x8b", b"Rar!", b"7z\xbc\xaf")
 _FOREIGN_SIGNATURES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"{\\rt")
-_SPOOL_MEMORY = 32_000_000
 
 
 def read_table(
@@ -38,21 +36,16 @@ def read_table(
     return load_table(path, ReadOptions(sheets=(sheet,)) if sheet else options).frame
 
 
-def load_table(path: Path, options: ReadOptions | None = None) -> Table:
-    """A table that is kept in memory."""
-    return _table([path], options or ReadOptions(), BytesIO())
-
-
 @contextmanager
 def open_table(inputs: Input | list[Input], options: ReadOptions) -> Iterator[Table]:
-    """Files, folders or a stream as a table of any size, which waits in a temporary file."""
-    with tempfile.SpooledTemporaryFile(_SPOOL_MEMORY) as spool:
-        yield _table(inputs if isinstance(inputs, list) else [inputs], options, spool)
+    yield load_table(inputs, options)
 
 
-def _table(inputs: Sequence[Input], options: ReadOptions, spool: IO[bytes]) -> Table:
+def load_table(given: Input | list[Input], options: ReadOptions | None = None) -> Table:
+    """Read files, folders or a stream through, checking every record."""
+    inputs, options = given if isinstance(given, list) else [given], options or ReadOptions()
     notes: list[Note] = []
-    table = Table(_parts(inputs, options, notes), spool, notes)
+    table = Table(_parts(inputs, options, notes), notes)
     if not table.height:
         names = ", ".join(map(_name, inputs))
         if skipped := next((note for note in notes if note.code == "skipped_row"), None):

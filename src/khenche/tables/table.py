@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
@@ -20,6 +20,7 @@ from khenche.errors import Note
 from khenche.tables.cells import as_text, exact_as_float, is_empty
 from khenche.tables.layout import our_names
 from khenche.tables.source import HIDDEN, LINE, RECORD, ROW, Source
+from khenche.tables.spool import Span, Spool
 from khenche.text import fold
 
 SOURCE = "source"
@@ -40,7 +41,7 @@ class Part:
     label: str = ""
     height: int = 0
     columns: dict[str, str] = field(default_factory=dict)  # the table's name for each, and its own
-    spans: list[tuple[int, int]] = field(default_factory=list)  # where its chunks are in the spool
+    spans: list[Span] = field(default_factory=list)
 
 
 class Table:
@@ -49,11 +50,10 @@ class Table:
     def __init__(
         self,
         sources: Iterable[tuple[Source, Iterable[pl.DataFrame]]],
-        spool: IO[bytes],
         notes: list[Note],
     ) -> None:
         self.notes = notes
-        self._spool = spool
+        self._spool = Spool()
         self._types: dict[str, set[pl.DataType]] = {}
         self._too_long_for_float: set[str] = set()
         self._places: list[pl.DataFrame] = []
@@ -88,9 +88,8 @@ class Table:
 
     def chunks(self, parts: Iterable[Part] | None = None) -> Iterator[Chunk]:
         for part in parts or self.parts:
-            for offset, size in part.spans:
-                self._spool.seek(offset)
-                yield self._aligned(pl.read_ipc(BytesIO(self._spool.read(size))), part)
+            for span in part.spans:
+                yield self._aligned(self._spool.get(span), part)
 
     def sample(self, parts: list[Part] | None = None) -> pl.DataFrame:
         """Rows from all over, since exports come sorted by product, date or stars."""
@@ -128,9 +127,7 @@ class Table:
             source.check_width(len(types))
             numbers = {name: _column(frame, name).cast(pl.UInt32) for name in (ROW, LINE)}
             places.append(pl.DataFrame(numbers))
-            for chunk in frame.iter_slices(CHUNK_ROWS):
-                packed = chunk.write_ipc(None, compression="lz4").getvalue()
-                part.spans.append((self._spool.tell(), self._spool.write(packed)))
+            part.spans += map(self._spool.put, frame.iter_slices(CHUNK_ROWS))
         if not written:
             return part
         known = {fold(name): name for name in self._types if name not in types and fold(name)}
