@@ -15,7 +15,7 @@ from khenche.tables.column_names import (
     names_review,
     names_something_else,
 )
-from khenche.tables.layout import find_name
+from khenche.tables.layout import quoting_columns
 from khenche.text import fold
 
 _SAMPLE_ROWS = 2000
@@ -84,8 +84,8 @@ def review_scores(frame: pl.DataFrame) -> dict[str, float]:
     """How much varied prose each likely column holds, weighted by what its header says."""
     sample = frame.sample(min(frame.height, _SAMPLE_ROWS), seed=0)
     columns = [column for column in sample if column.dtype in (pl.String, pl.Categorical, pl.Enum)]
-    if find_name("opinions", frame.columns):  # Earlier results quote their reviews.
-        columns = [column for column in columns if not column.name.endswith("evidence")]
+    quoting = quoting_columns(frame.columns)
+    columns = [column for column in columns if column.name not in quoting]
     measured = {column.name: _prose(column) for column in columns}
     worded = [name for name, (variety, _) in measured.items() if variety]
     scores = {}
