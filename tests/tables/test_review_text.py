@@ -39,6 +39,8 @@ def as_rows(columns):
         ("Bạn thích điều gì?", "Bạn góp ý gì?"),
         ("Điều gì làm bạn hài lòng nhất?", "Chúng tôi cần cải thiện điểm nào?"),
         ("Vì sao bạn cho điểm như vậy?", "Ý kiến khác"),
+        ("What went well?", "What could be better?"),
+        ("Nhận xét", "Kiến nghị"),
         ("Nhận xét về phòng", "Nhận xét về nhân viên"),
     ],
 )
@@ -47,6 +49,8 @@ def test_all_of_the_customers_columns_are_read(save, first, second):
         "Review title": ["Một kỳ nghỉ rất tốt", "Không có gì để chê", "Sẽ quay lại"],
         "Bạn có hài lòng không?": ["Rất hài lòng", "Hài lòng", "Không hài lòng"],
         "Bạn biết đến chúng tôi qua đâu?": ["Bạn bè giới thiệu", "Facebook", "Đi ngang qua"],
+        "Bạn sẽ quay lại chứ?": ["Có", "Không", "Chưa biết"],
+        "Nội dung bài viết": ["Khai trương, giảm giá rất sốc", "Món mới rất ngon", "Không bỏ lỡ"],
         first: PRAISE,
         second: [*BLAME[:2], ""],
         "Property reply": REPLIES,

@@ -15,7 +15,8 @@ _PRAISE_OR_BLAME = (
     "positives?|negatives?|pros|cons|(dis)?liked?|dislikes|improve(ments?)?|suggestions?|"
     "complaints?|(uu|nhuoc|khuyet) diem|diem (cong|tru|manh|yeu)|(diem )?(chua |khong )?hai long|"
     "(diem )?((chua|khong|yeu) )?(?<!giai )(?<!chu )(?<!so )thich|(diem )?(chua )?tot|khen|che$|"
-    "tich cuc|tieu cuc|(diem )?(can )?cai thien|gop y|de xuat|phan nan|khieu nai"
+    "tich cuc|tieu cuc|(diem )?(can )?cai thien|gop y|de xuat|de nghi|kien nghi|mong muon|"
+    "phan nan|khieu nai"
 )
 _OPEN_QUESTION = (
     "why|think|experience|(vi|tai|ra) sao|ly do|the nao|nghi gi|chia se|trai nghiem|cam thay"
@@ -33,7 +34,8 @@ _BESIDE_REVIEW = (
     "id|url|link|date|time|timestamp|title|headline|summary|name|user|username|author|address|"
     "description|response|answer|translated|translation|en|english|stars?|rating|score|count|"
     "type|status|category|tags?|stt|ma|ngay|gio|thoi gian|tieu de|tom tat|ten|nguoi|dia chi|"
-    "mo ta|tra loi|ban dich|tieng anh|sao|diem|luot|loai|trang thai|chu de|muc do"
+    "mo ta|tra loi|ban dich|tieng anh|sao|diem|luot|loai|trang thai|chu de|muc do|"
+    "post|question|bai viet|bai dang|cau hoi"
 )
 _OTHER = (
     "data|label|class|polarity|sentiment|hotel|product|branch|customer|city|source|notes?|"
@@ -82,7 +84,16 @@ def names_praise_or_blame(name: str) -> bool:
 def asks_opinion(name: str) -> bool:
     """Whether the name is that of something which a customer writes."""
     asks = _has(f"{_REVIEW}|{_PRAISE_OR_BLAME}|{_OPEN_QUESTION}", _words(name))
-    return asks and not names_something_else(name)
+    return (asks or is_question(name)) and not names_something_else(name)
+
+
+def is_question(name: str) -> bool:
+    return name.rstrip("* ").endswith("?")
+
+
+def names_original(name: str) -> bool:
+    """As `originalText` does, beside a translation that is called `text`."""
+    return _has("original|goc", _words(name))
 
 
 def names_reply(name: str) -> bool:
@@ -104,7 +115,7 @@ def names_something_else(name: str) -> bool:
 
 def is_column_name(cell: str) -> bool:
     """Whether a cell is a survey's question, or nothing but the words that headers use."""
-    if cell.rstrip("* ").endswith("?") and _has(_TO_THE_CUSTOMER, _words(cell)):
+    if is_question(cell) and _has(_TO_THE_CUSTOMER, _words(cell)):
         return True
     word = f"({_REVIEW}|{_REPLY}|{_BESIDE_REVIEW}|{_OTHER})"
     return len(cell) < 60 and re.fullmatch(rf"{word}( (cua )?{word})*", fold(cell)) is not None

@@ -8,7 +8,7 @@ from statistics import median_high
 from typing import NamedTuple
 
 from khenche.tables.cells import literal_name
-from khenche.tables.column_names import is_column_name, mentions_review, names_review
+from khenche.tables.column_names import is_column_name, is_question, mentions_review, names_review
 from khenche.tables.source import Source
 from khenche.text import fold
 
@@ -191,7 +191,11 @@ def _could_be_names(row: Row, below: Sequence[Row]) -> bool:
         return len(name.split()) <= 2 and mentions_review(name) and name.isascii()
     longest = max(map(len, row))
     lengths = sorted(max(map(len, other)) for other in below)
-    brief = all(len(cell.split()) <= 4 and not _PROSE.search(cell) for cell in row)
+    brief = all(
+        is_question(cell)
+        or ((len(cell.split()) <= 4 or mentions_review(cell)) and not _PROSE.search(cell))
+        for cell in row
+    )
     return (
         brief
         and filled(row) >= len(row) - 1

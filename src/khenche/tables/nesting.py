@@ -53,9 +53,8 @@ def _lists_reviews(key: str, items: list[Any], record: Record) -> bool:
     # Under a review, a list of `comments` is the replies to it.
     if any(asks_opinion(name) and isinstance(one, str | None) for name, one in record.items()):
         return False
-    if key in _WRAPPERS:
-        return _records(items) and any(map(names_review, items[0]))
-    return names_review(key)
+    named = key in (*_WRAPPERS, "ratings") or asks_opinion(key)
+    return names_review(key) or (named and _records(items) and any(map(names_review, items[0])))
 
 
 def _records(items: list[Any]) -> bool:

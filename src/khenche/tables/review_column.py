@@ -10,6 +10,7 @@ from khenche.errors import KhencheError, listed  # noqa: F401
 from khenche.tables.column_names import (
     asks_opinion,
     may_name_reply,
+    names_original,
     names_praise_or_blame,
     names_reply,
     names_review,
@@ -32,7 +33,7 @@ _JUDGING = (
 _SCALE = (
     r"^\W*(\d\W*)?((rất|khá|hơi|không|chưa|hoàn toàn|cực k[ìỳ]|very) ?)*(hài lòng|đồng ý|tốt|tệ|"
     r"kém|khá|ổn|tạm( được)?|tuyệt vời|xuất sắc|bình thường|trung (bình|lập|tính)|t(ích|iêu) cực|"
-    r"có|không|yes|no|good|bad|positive|negative|neutral)\W*$"
+    r"đạt|có( thể)?|không|yes|no|good|bad|positive|negative|neutral)\W*$"
 )
 _SELLER_SAYS = (
     r"quý khách|(c[ảá]m ơn|xin lỗi|chào) (bạn|anh|chị|khách)\b|"
@@ -57,8 +58,9 @@ def choose_review_columns(frame: pl.DataFrame, file: str = "the file") -> list[s
         )
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     answers = [name for name in ranked if _is_answer(frame[name])]
+    answers = [name for name in answers if not may_name_reply(name)] or answers
     chosen: list[str] = []
-    for name in [name for name in answers if not may_name_reply(name)] or answers or ranked[:1]:
+    for name in list(filter(names_original, answers)) or answers or ranked[:1]:
         if not any(_is_copy(frame[name], frame[other]) for other in chosen):
             chosen.append(name)
 
@@ -125,11 +127,12 @@ def _is_answer(column: pl.Series) -> bool:
     """Whether both the header and the cells say that customers wrote their opinions here."""
     name = column.name
     plainly = names_review(name) or names_praise_or_blame(name)
-    return asks_opinion(name) and _is_open(column) and (plainly or _share(column, _JUDGING) > 0.25)
+    judges = _share(column, _JUDGING) > 0.25 and _prose(column)[1] >= 2
+    return asks_opinion(name) and _is_open(column) and (plainly or judges)
 
 
 def _is_open(column: pl.Series) -> bool:
-    return _share(column, _SCALE) < 0.8
+    return _share(column, _SCALE) < 0.6
 
 
 def _is_copy(column: pl.Series, other: pl.Series) -> bool:
