@@ -1,6 +1,7 @@
 """Finding and reading the columns of dates and stars."""
 
 from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
 
 import polars as pl
 import pytest
@@ -8,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from khenche.errors import KhencheError
-from khenche.report import check_options
-from khenche.report.dates import read_dates
-from khenche.report.stars import read_stars
+from khenche.findings import Options
+from khenche.findings.dates import read_dates
+from khenche.findings.stars import read_stars
 
 TWO = ["+ Tốt lắm", "- Tệ quá"]
 
@@ -45,6 +46,12 @@ TWO = ["+ Tốt lắm", "- Tệ quá"]
         date(2024, 3, 5),
         datetime(2024, 3, 5, 23, 59),
         datetime(2024, 3, 4, 18, tzinfo=UTC),
+        datetime(2024, 3, 4, 14, tzinfo=ZoneInfo("America/New_York")),
+        "2024-03-04T18:00:00Z",
+        "2024-03-04T18:00:00.000000+0000",
+        "2024-03-04 23:00:00+05:30",
+        "2024-03-04 12:00-05",
+        "2024-03-04 18:00:00 UTC",
     ],
 )
 def test_reads_a_date_however_it_is_written(cell):
@@ -76,6 +83,7 @@ def test_one_day_above_twelve_settles_the_order(days, spelling):
         (["03/25/2024", "04/02/2024"], "put the month first"),
         (["03/05/2024", "04/02/2024"], "read day first"),
         (["03/25/2024", "25/03/2024"], "both day-first and month-first"),
+        (["2025-05-03 00:00:00", "25/03/2025"], "mixes date cells with text dates"),
     ],
 )
 def test_a_doubtful_order_is_never_silent(write, cells, said):
@@ -124,7 +132,7 @@ def test_asks_where_two_columns_are_as_likely_and_obeys_the_option(write):
 
 def test_counts_the_cells_that_it_cannot_read(write):
     _, notes = write(TWO, {"when": ["2024-03-05", "hôm qua"]}, date="when")
-    assert "1 cell of “when” could not be read (“hôm qua”)" in notes[1]
+    assert notes[1] == "Unreadable cells of “when” count as empty: 1, such as “hôm qua”."
 
 
 @pytest.mark.parametrize(
@@ -141,7 +149,48 @@ def test_refuses_a_named_column_that_it_cannot_read(write, tmp_path, options, me
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("option", ["group_by", "date", "stars", "lang"])
+@pytest.mark.parametrize("option", ["group_by", "date", "stars"])
 def test_refuses_an_unknown_option_value_from_the_headers_alone(option):
     with pytest.raises(KhencheError, match=f"'nope'.*--{option.replace('_', '-')}"):
-        check_options(pl.DataFrame(schema=["review", "hotel"]), **{option: "nope"})
+        Options(**{option: "nope"}).checked(["review", "hotel"])
+
+
+@pytest.mark.parametrize(
+    ("header", "scale"),
+    [
+        ("10. Bạn đánh giá mấy sao?", 5),
+        ("Câu 10: số sao", 5),
+        ("Q10_stars", 5),
+        ("Số sao tháng 10", 5),
+        ("Điểm (1-10)", 10),
+        ("Điểm, thang 10", 10),
+        ("Score out of 10", 10),
+        ("rating/10", 10),
+    ],
+)
+def test_only_a_scale_in_the_header_makes_low_stars_out_of_ten(header, scale):
+    assert read_stars(pl.Series(header, [5, 4, 1])).scale == scale
+
+
+def test_dates_that_excel_half_swapped_give_no_trend(found):
+    cells = [f"2025-{day:02}-03 00:00:00" if day < 13 else f"{day}/03/2025" for day in range(1, 29)]
+    assert found(TWO * 14, {"Ngày": cells}).trend is None
+    cells[0] = "2025-03-14 00:00:00"
+    assert found(TWO * 14, {"Ngày": cells}).trend is not None
+
+
+def test_each_source_has_its_own_columns_order_and_scale(found):
+    columns = {
+        "source": ["booking"] * 3 + ["maps"] * 3,
+        "date": ["03/25/2024", "04/02/2024", "04/03/2024", None, None, None],
+        "Ngày đăng": [None, None, None, "25/03/2024", "02/04/2024", "03/04/2024"],
+        "rating": ["10", "4", "8", "5", "2", "4"],
+    }
+    rows = found(TWO * 3, columns).reviews.rows
+    assert rows["date"].to_list() == [date(2024, 3, 25), date(2024, 4, 2), date(2024, 4, 3)] * 2
+    assert rows["stars"].to_list() == [5, 2, 4] * 2
+
+
+def test_a_places_stars_give_way_to_the_reviews_own(found):
+    columns = {"stars": ["4,7"] * 6 + ["4,2"] * 6, "rating": [5, 1, 4] * 4}
+    assert found(TWO * 6, columns).notes == ["Stars come from the column “rating”, out of 5."]

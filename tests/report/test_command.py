@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from khenche.schema import SIDES
+
 SAMPLE = Path(__file__).parents[2] / "examples" / "hotel-reviews.csv"
 FOREIGN = ("Lovely stay", "Quiet place", "Hotel was fine", "Très bel", "방이")
 
@@ -19,6 +21,19 @@ def folder(khenche, tmp_path_factory):
     return folder
 
 
+def assert_every_number_opens_that_many(page):
+    """Each link's own text has the count that the list then finds."""
+    links = page.evaluate("""() => [...document.querySelectorAll("[data-filter]")].map((link) => {
+        link.click();
+        const said = link.closest("th") ? link.closest("th").nextElementSibling : link;
+        const numbers = (text) => text.replace(/[.,](?=\\d{3})/g, "").match(/\\d+(?!\\d*%)/g);
+        const shown = numbers(`${said.textContent} ${said.title}`);
+        return [link.dataset.filter, shown, ...numbers(byId("found").textContent)];
+    })""")
+    assert len(links) > 10
+    assert [link for link in links if link[2] not in link[1] or link[2] == "0"] == []
+
+
 def test_the_numbers_equal_those_computed_from_the_results_file(folder, visit):
     lines = (folder / "results.jsonl").read_text(encoding="utf-8").splitlines()
     counted = [
@@ -26,7 +41,7 @@ def test_the_numbers_equal_those_computed_from_the_results_file(folder, visit):
         for record in map(json.loads, lines)
         if record["polarity"]
         and not record["review"].startswith(FOREIGN)
-        and record["spam_probability"] < 0.9
+        and record["spam_probability"] < 0.5
     ]
     page = visit(folder / "direct.html")
 
@@ -39,18 +54,45 @@ def test_the_numbers_equal_those_computed_from_the_results_file(folder, visit):
     hotels = Counter(record["hotel"] for record in counted)
     names = page.locator("#groups tbody th").all_text_contents()
     assert dict(zip(names, numbers("#groups td.count"), strict=True)) == hotels
-    assert sum(numbers("#trend tbody td:nth-of-type(1)")) == moods["negative"]
-    said = Counter((o["aspect"], o["polarity"]) for record in counted for o in record["opinions"])
-    assert len(said) > 10
-    for aspect, _ in said:
+    assert sum(numbers("#trend tbody td:nth-of-type(2)")) == moods["negative"]
+    said = Counter(
+        side
+        for record in counted
+        for side in {(one["aspect"], one["polarity"]) for one in record["opinions"]}
+        | {(aspect, SIDES[one["kind"]]) for one in record["remarks"] for aspect in one["aspects"]}
+    )
+    for aspect in ("ROOMS#CLEANLINESS", "SERVICE#GENERAL", "LOCATION#GENERAL"):
         bars = numbers(f'[data-aspect="{aspect}"] > .row .bar')
         assert bars == [said[aspect, "negative"], said[aspect, "positive"]]
+    assert_every_number_opens_that_many(page)
 
 
-def test_the_sample_fills_every_section(folder, visit):
-    page = visit(folder / "direct.html")
-    sections = [section.get_attribute("id") for section in page.locator("section").all()]
-    assert " ".join(sections) == "findings aspects trend groups mismatches set-aside reviews method"
+@pytest.mark.parametrize(
+    ("export", "options"),
+    [
+        ("traveloka.csv", ["--group-by", "hotel"]),
+        ("shopee.csv", []),
+        ("tiki.csv", ["--group-by", "product_id", "--lang", "en"]),
+        ("hasaki.csv", ["--group-by", "ma_san_pham"]),
+        ("books-no-header.csv", []),
+        ("foody-broken-line.jsonl", ["--skip-bad-rows"]),
+        ("maps-nested.json", []),
+    ],
+)
+def test_every_number_on_a_real_export_opens_that_many(
+    khenche, data, tmp_path, visit, export, options
+):
+    done = khenche("analyze", data / "exports" / export, "--report", tmp_path / "a.html", *options)
+    assert done.returncode == 0, done.stderr
+    assert_every_number_opens_that_many(visit(tmp_path / "a.html"))
+
+
+def test_saved_topics_come_back_under_their_new_names(khenche, folder):
+    khenche("report", "results.jsonl", "-o", "a.json", "--save-topics", "topics.txt", cwd=folder)
+    _, first, *_ = (folder / "topics.txt").read_text(encoding="utf-8").splitlines()
+    (folder / "mine.txt").write_text("VIỆC gấp:" + first.partition(":")[2], encoding="utf-8")
+    khenche("report", "results.jsonl", "-o", "b.json", "--topics", "mine.txt", cwd=folder)
+    assert json.loads((folder / "b.json").read_bytes())["topics"][0]["name"] == "VIỆC gấp"
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])

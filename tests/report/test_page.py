@@ -1,8 +1,10 @@
 """The page as a reader meets it, in a real browser."""
 
+import unicodedata
+
 import pytest
 
-from khenche import Opinion, Result
+from khenche import Opinion, Remark, Result
 
 DIRTY = "- [-ROOMS#CLEANLINESS Phòng bẩn quá]"
 NOISY = "- [-ROOMS#COMFORT Phòng ồn cả đêm]"
@@ -10,7 +12,8 @@ CLEAN = "+ [+ROOMS#CLEANLINESS Phòng sạch sẽ]"
 KIND = "+ [+SERVICE#GENERAL Lễ tân dễ thương]"
 RUDE = "- [-SERVICE#GENERAL Lễ tân khó chịu]"
 DEAR = "- [-HOTEL#PRICES Giá quá đắt]"
-AWFUL = "- [-HOTEL#GENERAL Khách sạn tệ]"
+LIFT = "= [?FACILITIES#DESIGN&FEATURES Mong có thêm thang máy]"
+NAMED = {"Dirt": ("bẩn",), "Reception": ("lễ tân",), "Lift": ("thang máy",)}
 
 
 def texts(page, selector):
@@ -21,24 +24,40 @@ def row(aspect):
     return f'[data-aspect="{aspect}"] > .row'
 
 
-def test_findings_rank_what_can_be_acted_on_and_trusted(show):
-    page = show([DIRTY] * 12 + [NOISY] * 10 + [DEAR] * 9 + [AWFUL] * 20 + [KIND] * 90 + [RUDE] * 13)
-    assert texts(page, "#to_fix li > a") == ["Room cleanliness", "Room comfort"]
-    assert texts(page, "#strengths li > a") == ["Staff and service"]
-    assert "Of 154 reviews analysed, 58% are positive and 42% negative" in page.inner_text(
-        ".summary"
-    )
-    assert "most complaints (13), but far more praise (90)" in page.inner_text(".summary")
-    assert "uncertain" in page.text_content(row("HOTEL#PRICES"))
+def collapse():
+    """Sen's rooms turn dirty in June. Mai always has some rude staff."""
+    sen = [KIND] * 105 + [DIRTY] * 15
+    mai = ([KIND] * 15 + [RUDE] * 5) * 6
+    dates = [f"15/{month}/2024" for month in range(1, 7) for _ in range(20)]
+    return sen + mai, {"ngày": dates * 2, "hotel": ["Sen"] * 120 + ["Mai"] * 120}
 
 
-def test_an_entity_sums_its_aspects_and_opens_on_a_click(show):
-    page = show([DIRTY] * 2 + [NOISY] + [CLEAN] * 9)
+def test_leads_with_alerts_and_with_topics_even_those_also_praised(show):
+    poisoned = "- Ăn sáng xong [- cả nhà bị ngộ độc]"
+    reviews = [DIRTY] * 12 + [KIND] * 71 + [RUDE] * 13 + [LIFT] * 3 + [poisoned]
+    page = show(reviews, {"stars": [2] * 12 + [5] * 88}, topics=NAMED)
+    assert texts(page, "#alerts :is(h3, blockquote)") == [
+        "Poisoning 1",
+        "Ăn sáng xong cả nhà bị ngộ độc",
+    ]
+    assert texts(page, "#to_fix li > div > a")[:2] == [
+        "Reception 13 reviews · 13%",
+        "Dirt 12 reviews · 12%",
+    ]
+    assert texts(page, "#to_fix .facts")[1] == "★ 2.0 in these reviews, 5.0 in the others"
+    assert texts(page, "#requests li :is(h3, q)") == ["Lift", "Mong có thêm thang máy"]
+    assert texts(page, "#strengths h3") == ["Reception"]
+    assert "1 review has a complaint that fits no topic." in texts(page, "#topics .footnote")
+
+
+def test_an_entity_counts_a_review_once_and_an_aspect_opens_into_its_topics(show):
+    page = show([DIRTY, DIRTY + ". " + NOISY[2:], NOISY] + [CLEAN] * 9, topics=NAMED)
     assert texts(page, f"{row('ROOMS#')} :is(.bar, .net)") == ["3", "9", "+0.50"]
-    assert not page.is_visible(row("ROOMS#COMFORT"))
+    assert not page.is_visible(row("ROOMS#CLEANLINESS"))
     page.click(f"{row('ROOMS#')} button")
-    page.click(f"{row('ROOMS#COMFORT')} button")
-    assert page.locator("blockquote:visible").all_inner_texts() == ["Phòng ồn cả đêm"]
+    page.click(f"{row('ROOMS#CLEANLINESS')} button")
+    page.click("#aspects .chips a:has-text('Dirt 2')")
+    assert texts(page, "#list mark") == ["Phòng bẩn quá"] * 2
 
 
 def test_quotes_leave_out_near_duplicates(show):
@@ -49,14 +68,35 @@ def test_quotes_leave_out_near_duplicates(show):
     assert "Sàn đầy tóc" in quotes
 
 
-def test_a_bar_filters_the_reviews_and_search_ignores_accents(show):
-    page = show([DIRTY, NOISY, CLEAN, KIND])
+def test_search_matches_whole_words_and_the_accents_that_were_typed(show):
+    decomposed = unicodedata.normalize("NFD", "ỒN")
+    page = show([NOISY, f"- 😡 {decomposed} quá", "+ Phòng ổn, còn lại ngon", "- Điều hoà hỏng"])
+    for typed, hits in {
+        "ồn": ["ồn", decomposed],
+        "on": ["ồn", decomposed, "ổn"],
+        "CA DEM": ["cả đêm"],
+        "điều hòa": ["Điều hoà"],
+        "😡": ["😡"],
+        "phò": [],
+    }.items():
+        page.fill("[name=search]", typed)
+        assert texts(page, "#list .hit") == hits
+        assert page.inner_text("#found") == f"Reviews found: {len(hits)}"
+
+
+def test_a_filter_survives_a_reload_and_focus_stays_in_view(show):
+    page = show([DIRTY] * 25 + [KIND], topics=NAMED)
     page.click(f"{row('ROOMS#')} .bar.negative")
-    assert texts(page, "#list .text") == ["Phòng bẩn quá", "Phòng ồn cả đêm"]
-    page.fill("[name=search]", "CA DEM")
-    assert texts(page, "#list .text") == ["Phòng ồn cả đêm"]
-    page.click("#clear")
-    assert page.inner_text("#found") == "Reviews found: 4"
+    page.fill("[name=search]", "bẩn")
+    page.click("nav a >> nth=0")
+    page.reload()
+    assert texts(page, "#active li") == ["“bẩn”", "Rooms", "Negative"]
+    assert page.inner_text("#found") == "Reviews found: 25"
+    for button, focused in (("#more", "#list li:nth-child(21)"), ("#clear", "#clear")):
+        page.press(button, "Enter")
+        box = page.locator(f"{focused}:focus-visible").bounding_box()
+        assert 0 <= box["y"] < page.viewport_size["height"]
+    assert page.reload() and page.inner_text("#found") == "Reviews found: 26"
 
 
 def test_evidence_is_marked_after_emoji_and_combining_accents(show):
@@ -67,22 +107,15 @@ def test_evidence_is_marked_after_emoji_and_combining_accents(show):
     assert texts(page, "#list mark.positive") == ["vui vẻ"]
 
 
-def test_overlapping_evidence_loses_no_text(show):
-    text = "Phòng rộng mà bẩn"
-    wide = Opinion("ROOMS#DESIGN&FEATURES", "positive", 0.9, 0, 10, text[:10])
-    dirty = Opinion("ROOMS#CLEANLINESS", "negative", 0.9, 0, 17, text)
-    page = show([Result(text, "negative", 0.9, "hotel", (dirty, wide))])
-    assert texts(page, "#list .text") == [text]
-    assert texts(page, "#list mark") == ["Phòng rộng", "mà bẩn"]
-
-
-def test_blank_foreign_and_spam_are_counted_apart(show):
+def test_what_is_set_aside_is_counted_apart(show):
     blamed = (Opinion("SERVICE#GENERAL", "negative"),)
-    spam = Result("Nhận xu nhé", "negative", 0.9, "hotel", blamed, 3.0, 0.9)
-    brief = Result("Giao nhanh", "positive", 0.9, "hotel", (), 5.0, 0.89)
+    spam = Result("Nhận xu nhé", "negative", 0.9, "hotel", blamed, 3.0, 0.5)
+    brief = Result("Giao nhanh", "positive", 0.9, "hotel", (), 5.0, 0.49)
     english = "- [-SERVICE#GENERAL The staff were very rude]"
-    page = show([KIND, None, " ", english, spam, brief, "+ 👍", "+ phong dep lam"])
-    assert texts(page, ".tiles b") == ["2", "1", "1"]
+    reviews = [KIND, KIND, None, " ", english, spam, brief, "+ 👍", "+ phong dep lam"]
+    page = show(reviews, {"id": [0, *range(8)]})
+    assert texts(page, ".tiles b") == ["1", "2", "1", "1"]
+    assert "Not counted: 1 exported twice, 2 blank" in texts(page, "#mood .aside")[0]
     assert texts(page, "#mood b") == ["0", "0", "4"]
     assert texts(page, f"{row('SERVICE#GENERAL')} .bar") == ["0", "1"]
     page.click("#foreign")
@@ -92,24 +125,38 @@ def test_blank_foreign_and_spam_are_counted_apart(show):
 @pytest.mark.parametrize("stars", [[5, 4, 3, 2, 5], ["10", "8,0", "7", "4", "9"]])
 def test_stars_that_contradict_the_text(show, stars):
     page = show([DIRTY, NOISY, RUDE, KIND, CLEAN], {"rating": stars})
-    assert texts(page, "#mismatches h3 b") == ["2", "1"]
-    page.click("#mismatch-low .read")
+    assert texts(page, "#contradictions h3 b") == ["2", "1"]
+    assert texts(page, "#stars-low mark") == ["Lễ tân dễ thương"]
+    page.click("#stars-low a")
     assert texts(page, "#list .text") == ["Lễ tân dễ thương"]
 
 
-def test_the_trend_says_that_it_is_getting_worse(show):
-    dates = [f"15/{month}/2024" for month in (1, 2, 3) for _ in range(20)]
-    page = show([KIND] * 38 + [DIRTY] * 17 + [KIND] * 5, {"ngày": dates})
-    assert "since 1 Mar 2024, 75% of reviews are negative, up from 5%" in page.inner_text(
-        ".summary"
-    )
-    assert "“Room cleanliness” rose from 5% to 75%" in page.inner_text(".summary")
-    assert texts(page, "#trend tbody th") == ["Jan 2024", "Feb 2024", "Mar 2024"]
-    assert texts(page, "#trend tbody .net") == ["+1.00", "+0.80", "−0.50"]
-    page.select_option("#trend-aspect", "SERVICE#GENERAL")
-    page.hover("#chart .u-over")
+def test_a_collapse_is_named_ranked_first_and_charted(show):
+    page = show(*collapse(), group_by="hotel", topics=NAMED)
+    first = texts(page, ".summary li")[0]
+    assert "“Sen” is getting worse: since 1 Jun 2024, 75% of its reviews are negative" in first
+    assert "“Room cleanliness” rose from 0% to 75%" in first
+    assert texts(page, "#groups tbody :is(th, .change, .complaints)") == [
+        *("Sen", "▲ Negative: 0% to 75% since 1 Jun 2024", "Dirt 15"),
+        *("Mai", "No clear change", "Reception 30"),
+    ]
+    page.click("#groups .change.negative a")
+    assert texts(page, "#numbers tbody tr:last-child > *") == ["Jun 2024", "20", "15", "0", "5"]
+    page.select_option("#chart-choice [name=subject]", "SERVICE#GENERAL")
+    assert texts(page, "#numbers tbody tr:last-child > *") == ["Jun 2024", "20", "0", "0", "5"]
+    page.hover("#chart .u-over", position={"x": 20, "y": 20})
     page.wait_for_selector(".tooltip")
-    assert texts(page, ".tooltip") == ["Feb 2024 Reviews: 20 Blame: 0 (0%) Praise: 18 (90%)"]
+    assert texts(page, ".tooltip") == ["Jan 2024 Reviews: 20 Blame: 0 (0%) Praise: 20 (100%)"]
+
+
+def test_the_main_path_in_firefox(write, firefox):
+    firefox.navigate(write(*collapse(), group_by="hotel", topics=NAMED)[0].as_uri())
+    assert firefox.find("#chart canvas")
+    firefox.find("#to_fix a h3", "Dirt").click()
+    firefox.find("[name=search]").send_keys("ban")
+    firefox.refresh()
+    assert firefox.find("#found").text == "Reviews found: 15"
+    assert firefox.find("#list .hit").text == "bẩn"
 
 
 def test_a_few_dated_reviews_prove_no_trend(show):
@@ -136,37 +183,35 @@ def test_small_groups_are_shown_but_not_ranked(show):
 def test_nothing_from_the_file_becomes_markup(show):
     markup = """</script><!--<img src=x onerror=alert(1)>"'><b id=made>{{7*7}} {count} &amp;"""
     words = f"Phòng ở đây rất tệ {markup} thật sự tệ lắm ạ"
-    opinion = Opinion(markup, "negative", 0.9, 0, len(words), words)
+    remark = Remark("complaint", (markup,), 0.9, 0, len(words), words)
     page = show(
-        [Result(words, "negative", 0.9, markup, (opinion,))] * 12,
+        [Result(words, "negative", 0.9, markup, remarks=(remark,))] * 12,
         {
+            "id": range(12),
             markup: [markup] * 12,
             f"date{markup}": [markup] + ["2024-01-15"] * 5 + ["2024-02-15"] * 6,
             f"stars{markup}": ["5"] * 12,
         },
         group_by=markup,
+        topics={markup: ("phòng",)},
+        alerts={markup: ("rất tệ",)},
     )
     page.click(".bar.negative")
     assert page.locator("#made, img").count() == 0
     assert texts(page, "#list .text") == [words] * 12
-    assert texts(page, "#groups tbody th") == [markup]
+    assert texts(page, "#groups tbody th") == texts(page, "#to_fix h3") == [markup]
 
 
-def test_a_domain_without_aspects_still_has_voices(show):
-    page = show(
-        ["- Ứng dụng hay bị lỗi đăng nhập", "- Lại lỗi đăng nhập", "+ Tốt"], domain="general"
-    )
-    assert texts(page, "#voices .phrases a") == ["lỗi đăng nhập 2"]
-    assert page.locator("#aspects, #to_fix").count() == 0
+def test_complaints_that_form_no_topic_are_still_quoted(show):
+    page = show(["- [- Ứng dụng hay bị lỗi đăng nhập]", "+ Tốt"], domain="general")
+    assert texts(page, "#to_fix q") == ["Ứng dụng hay bị lỗi đăng nhập"]
+    assert page.locator("#aspects").count() == 0
 
 
 def test_a_system_with_its_own_aspects_and_no_evidence_or_polarity(show):
-    result = Result(
-        "Đăng nhập mãi không được", None, None, "bank", (Opinion("LOG_IN", "negative"),)
-    )
+    result = Result("Đăng nhập mãi", None, None, "bank", (Opinion("LOG_IN", "negative"),))
     page = show([result] * 10)
-    assert texts(page, "#to_fix li :is(a, q)") == ["Log in", "Đăng nhập mãi không được"]
-    assert texts(page, ".tiles a") == ["0 Blank", "0 In another language"]
+    assert texts(page, "#to_fix h3") == ["Log in"]
     assert texts(page, "#mood b") == ["10", "0", "0"]
     assert page.locator("#list li").count() == 10
 
@@ -187,23 +232,31 @@ def test_the_headline_fits_even_the_barest_file(show, reviews, headline):
     assert show(reviews, columns, lang="vi", group_by="hotel").inner_text("h1") == headline
 
 
-def test_fits_a_phone_and_prints_the_aspects_open(show):
-    columns = {"date": ["2024-01-15", "2024-06-15"] * 10, "hotel": ["x" * 200] * 20}
-    page = show([DIRTY, "+ " + "đẹp" * 200] * 10, columns, group_by="hotel", lang="vi")
+def test_fits_a_phone_goes_dark_and_prints_every_group(show):
+    hotels = [f"{'Khách sạn rất dài ' * 6}{'x' * 80} {number}" for number in range(30)]
+    columns = {"date": ["2024-01-15", "2024-06-15"] * 150, "hotel": hotels * 10, "id": range(300)}
+    page = show([DIRTY, "+ " + "đẹp" * 200] * 150, columns, group_by="hotel", lang="vi")
     page.set_viewport_size({"width": 340, "height": 700})
+    page.click("#groups tbody th a")
     page.wait_for_function("document.documentElement.scrollWidth <= 340")
+    assert texts(page, "#active li") == [hotels[0]]
+    paper = "getComputedStyle(document.body).backgroundColor"
+    page.emulate_media(color_scheme="dark")
+    assert page.evaluate(paper) == "rgb(18, 23, 30)"
     page.emulate_media(media="print")
+    assert page.evaluate(paper) == "rgb(255, 255, 255)"
+    assert sorted(texts(page, "#groups tbody th:visible")) == sorted(hotels)
     assert page.is_visible(row("ROOMS#CLEANLINESS"))
     assert not page.is_visible("#filters")
 
 
 def test_a_large_file_counts_every_review_and_lists_a_sample(write, visit):
     long = KIND + ", phòng ở được" * 40
-    path, _ = write([long] * 20_000 + [DEAR])
+    path, _ = write([long] * 12_000 + [DEAR], {"id": range(12_001)})
     page = visit(path)
     assert path.stat().st_size < 10_000_000
-    assert texts(page, f"{row('SERVICE#GENERAL')} .bar") == ["0", "20,000"]
-    assert "of the 20,001 reviews" in page.inner_text("#sample")
-    assert page.locator("#list li").count() == 20
+    assert "of the 12,001 reviews" in page.inner_text("#sample")
+    page.click(f"{row('SERVICE#GENERAL')} .bar.positive")
+    assert page.inner_text("#found").startswith("Reviews found: 12,000, of which the sample holds")
     page.click(f"{row('HOTEL#')} .bar.negative")
     assert texts(page, "#list .text") == ["Giá quá đắt"]

@@ -1,4 +1,4 @@
-"""Names, languages, phrases and quotes."""
+"""Names and languages."""
 
 import subprocess
 import sys
@@ -9,7 +9,6 @@ import pytest
 
 from khenche.domains import DOMAINS, aspect_name
 from khenche.report.language import in_other_language
-from khenche.report.phrases import common_phrases
 from khenche.report.wording import Wording
 from khenche.schema import LANGUAGES
 
@@ -28,16 +27,20 @@ def test_a_users_own_aspect_is_tidied():
     assert aspect_name("Phí ATM", "en") == "Phí ATM"
 
 
-def test_names_import_no_heavy_library():
-    code = "import sys, khenche.report.names; sys.exit(bool({'polars', 'jinja2'} & {*sys.modules}))"
+def test_the_names_and_the_command_import_no_heavy_library():
+    heavy = "{'polars', 'jinja2'} & {*sys.modules}"
+    code = f"import sys, khenche.domains, khenche.cli.analyze; sys.exit(bool({heavy}))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
 def test_both_languages_have_every_sentence():
-    def keys(lang):
-        return {(part, key) for part, table in Wording(lang).table.items() for key in table}
+    def keys(table, path=""):
+        if not isinstance(table, dict):
+            return {path}
+        return {key for name in table for key in keys(table[name], f"{path}.{name}")}
 
-    assert keys("vi") == keys("en")
+    vietnamese = Wording("vi").table
+    assert keys(vietnamese) - keys(vietnamese["notes"], ".notes") == keys(Wording("en").table)
 
 
 @pytest.mark.parametrize(
@@ -50,6 +53,11 @@ def test_both_languages_have_every_sentence():
         "ok ok ok",
         "oke shop",
         "good",
+        "wifi lag, app crash",
+        "Room hơi dirty, staff rude",
+        "app lag, login error, update fail",
+        "Breakfast average, location convenient, nhưng elevator broken",
+        "very good",
         "👍👍👍",
         "10/10",
         "",
@@ -73,13 +81,3 @@ def test_vietnamese_however_typed_is_no_other_language(text):
 )
 def test_other_languages(text):
     assert in_other_language(pl.Series([text]))[0]
-
-
-def test_phrases_are_whole_and_counted_in_every_passage():
-    passages = ["Nhân viên thân thiện", "nhân viên thân thiện lắm", "và nhân viên thân thiện!"]
-    assert common_phrases(pl.Series(passages * 500)) == [("nhân viên thân thiện", 1500)]
-
-
-def test_a_phrase_keeps_its_negation():
-    passages = ["phòng không sạch sẽ", "toilet không sạch sẽ", "ga chưa sạch sẽ", "sàn ko sạch sẽ"]
-    assert common_phrases(pl.Series(passages)) == [("không sạch sẽ", 2)]

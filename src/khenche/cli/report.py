@@ -1,64 +1,91 @@
 """`khenche report`, and the report's options, which `khenche analyze` takes too."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from khenche.cli.options import option
 from khenche.cli.terminal import note
-from khenche.errors import KhencheError
 from khenche.files import refuse_overwriting
+
+if TYPE_CHECKING:
+    from khenche.findings import Options
 
 GroupBy = Annotated[
     str | None,
-    typer.Option(
-        "--group-by", metavar="COLUMN", help="Compare the hotels, branches or products in a column."
-    ),
+    option("--group-by", "COLUMN", "Compare the hotels, branches or products in a column."),
 ]
 Date = Annotated[
     str | None,
-    typer.Option(
-        "--date", metavar="COLUMN", help="The column of dates, for the trend. Found if it is clear."
-    ),
+    option("--date", "COLUMN", "The column of dates, for the trend. Found if it is clear."),
 ]
 Stars = Annotated[
     str | None,
-    typer.Option(
-        "--stars",
-        metavar="COLUMN",
-        help="The column of stars out of 5 or 10. Found if it is clear.",
-    ),
+    option("--stars", "COLUMN", "The column of stars out of 5 or 10. Found if it is clear."),
 ]
-Lang = Annotated[str, typer.Option("--lang", metavar="vi|en", help="The report's language.")]
+Topics = Annotated[
+    Path | None,
+    option("--topics", "FILE", "Your own topics, one on a line: `Giao hàng: ship, đóng gói`."),
+]
+Alerts = Annotated[
+    Path | None, option("--alerts", "FILE", "More things to alert on, written as for --topics.")
+]
+SaveTopics = Annotated[
+    Path | None, option("--save-topics", "FILE", "Save the topics found, to edit for --topics.")
+]
+Lang = Annotated[str, option("--lang", "vi|en", "The report's language.")]
+
+
+def findings_options(
+    group_by: str | None,
+    date: str | None,
+    stars: str | None,
+    topics: Path | None,
+    alerts: Path | None,
+) -> "Options":
+    from khenche.findings import Options
+    from khenche.topics import read_topic_list
+
+    lists = (read_topic_list(path) if path else None for path in (topics, alerts))
+    return Options(group_by, date, stars, *lists)
 
 
 def check_page_name(page: Path) -> None:
-    """Under another suffix the page would not open, and could replace a user's table."""
-    if page.suffix.lower() not in (".html", ".htm"):
-        raise KhencheError(
-            f"The report is a web page, so end its name with .html, not {page.name!r}. "
-            "For a PDF, print the page from a browser."
-        )
+    from khenche.report import check_report_name
+
+    check_report_name(page)
 
 
 def report(
     results: Annotated[Path, typer.Argument(help="A file written by `khenche analyze -o`.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="PAGE.html", help="The page to write.")
+        Path, option("--output -o", "PAGE.html", "The page to write, or .json for its figures.")
     ],
     group_by: GroupBy = None,
     date: Date = None,
     stars: Stars = None,
+    topics: Topics = None,
+    alerts: Alerts = None,
+    save_topics: SaveTopics = None,
     lang: Lang = "vi",
 ) -> None:
     """Make the report from earlier results: one HTML file that works offline."""
-    from khenche.report import write_report
+    from khenche.findings import find
+    from khenche.report import check_language, check_report_name, write_findings
     from khenche.tables.results import read_results
+    from khenche.topics import write_topic_list
 
-    refuse_overwriting(output, results)
-    check_page_name(output)
-    notes = write_report(
-        read_results(results), output, group_by=group_by, date=date, stars=stars, lang=lang
-    )
-    for line in [*notes, f"Wrote the report to {output}."]:
-        note(line)
+    inputs = list(filter(None, (results, topics, alerts)))
+    refuse_overwriting(output, *inputs)
+    if save_topics:
+        refuse_overwriting(save_topics, *inputs)
+    check_report_name(output)
+    lang = check_language(lang)
+    options = findings_options(group_by, date, stars, topics, alerts)
+    table = read_results(results)
+    findings = find(table, options)
+    note(*table.notes, *write_findings(findings, output, lang), f"Wrote the report to {output}.")
+    if save_topics:
+        write_topic_list(findings.topics, save_topics)
+        note(f"Wrote the topics to {save_topics}.")

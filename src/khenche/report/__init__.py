@@ -1,42 +1,50 @@
-"""The report: one self-contained HTML page that says what a file of reviews praises and blames.
-
-Importing this package stays light, since the terminal and the workbook use its `names` too.
-"""
+"""Shows a file's findings: as a page, as JSON, in a workbook's summary and in the terminal."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from khenche.report.options import Options
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from khenche.tables.results import Results
-
-
-def check_options(
-    frame: "pl.DataFrame",
-    *,
-    group_by: str | None = None,
-    date: str | None = None,
-    stars: str | None = None,
-    lang: str = "vi",
-) -> None:
-    """Refuse an unknown column or language before a long analysis. The first rows will do."""
-    Options(group_by, date, stars, lang).checked(frame.columns)
+from khenche.errors import KhencheError, Note
+from khenche.files import replacing
+from khenche.findings import Findings, Options, find
+from khenche.report.figures import as_json
+from khenche.report.language import check_language
+from khenche.tables.results import Results
 
 
 def write_report(
-    results: "Results",
+    results: Results,
     page: Path,
     *,
     group_by: str | None = None,
     date: str | None = None,
     stars: str | None = None,
     lang: str = "vi",
-) -> list[str]:
-    """Write the page, and return notes on the columns that it chose or had to leave out."""
-    from khenche.report.page import write_page
+) -> list[Note]:
+    """Write the report, and return notes on the columns that it chose or had to leave out."""
+    lang = check_language(lang)
+    return write_findings(find(results, Options(group_by, date, stars)), Path(page), lang)
 
-    options = Options(group_by, date, stars, lang).checked(results.frame.columns)
-    return write_page(results, Path(page), options)
+
+def write_findings(findings: Findings, path: Path, lang: str) -> list[Note]:
+    """The figures for a name that ends in .json, and otherwise the page."""
+    from khenche.report.page import as_page  # Jinja would slow every command's start.
+
+    text = as_json(findings) if path.suffix.lower() == ".json" else as_page(findings, lang)
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+    return findings.notes
+
+
+def check_report_name(path: Path) -> None:
+    """Under another suffix the page would not open, and could replace a user's table."""
+    if path.suffix.lower() not in (".html", ".htm", ".json"):
+        raise KhencheError(
+            "The report is a web page, so end its name with .html, not {name!r}; .json gives its "
+            "figures. For a PDF, print the page from a browser.",
+            code="report_name",
+            name=path.name,
+        )
+
+
+def check_options(frame, *, group_by=None, date=None, stars=None, lang="vi"):  # type: ignore[no-untyped-def]
+    check_language(lang)
+    Options(group_by, date, stars).checked(frame.columns)

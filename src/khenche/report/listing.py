@@ -4,64 +4,108 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from jinja2.utils import htmlsafe_json_dumps
-from markupsafe import Markup
 
-from khenche.report.reviews import Reviews
-from khenche.report.voices import excerpt
+from khenche.findings import Findings
 from khenche.report.wording import Wording
+from khenche.schema import SIDES
 
 MOST_REVIEWS = 10_000
 MOST_BYTES = 6_000_000
 LONGEST_TEXT = 10_000
-_LEADING_TURNS = 20
+_BYTES_BESIDE_TEXT = 250
+_LEADING = 20
 
 
-def script_json(value: object) -> Markup:
-    """JSON that no review can break out of, inside a script element."""
-    return htmlsafe_json_dumps(value, ensure_ascii=False, separators=(",", ":"))
+def listed_reviews(
+    findings: Findings, subjects: list[str], wording: Wording
+) -> list[dict[str, Any]]:
+    """Records for the page's script, newest first. They give a subject or a group by its place."""
+    reviews = findings.reviews
+    places = {key: place for place, key in enumerate(subjects)}
+    groups = {name: place for place, name in enumerate(reviews.groups)}
+    tags = _tags(findings)
+    chosen = _sample(findings, tags).sort("date", "row", descending=[True, False], nulls_last=True)
+    is_chosen = pl.col("row").is_in(chosen["row"].implode())
+    tags_of = pl.concat(part.filter(is_chosen) for part in tags).rows_by_key("row")
+    marks_of = _marks(findings, is_chosen).rows_by_key("row")
+    records = []
+    for review in chosen.iter_rows(named=True):
+        record = {name: review[name] for name in ("status", "polarity", "stars")} | {
+            "text": review["text"][:LONGEST_TEXT],
+            "date": review["date"] and wording.period(review["date"]),
+            "group": groups.get(review["group"]),
+            "tags": sorted((places[key], side) for key, side in tags_of.get(review["row"], ())),
+            "marks": [
+                (start, end, side, [places[key] for key in keys if key in places])
+                for start, end, side, keys in marks_of.get(review["row"], ())
+            ],
+        }
+        records.append({name: value for name, value in record.items() if value is not None})
+    return records
 
 
-def listed_reviews(reviews: Reviews, groups: list[str], wording: Wording) -> list[dict[str, Any]]:
-    """Records for the page's script, newest first."""
-    chosen = _by_priority(reviews, groups).head(MOST_REVIEWS)
-    records, size = {}, 0
-    for row in chosen.iter_rows(named=True):
-        record = _record(row, wording)
-        size += len(script_json(record).encode())
-        if size > MOST_BYTES:
-            break
-        records[row["number"]] = record
-    order = chosen.sort("date", "number", descending=[True, False], nulls_last=True)["number"]
-    return [records[number] for number in order if number in records]
+def _tags(findings: Findings) -> list[pl.DataFrame]:
+    """All that the list can be filtered by: row, subject and polarity."""
+    flagged = {alert.key: alert.passages for alert in findings.alerts}
+    flagged |= {one.key: one.remarks for one in findings.contradictions}
+    schema = findings.mentions.schema
+    return [
+        *(
+            rows.select("row", subject=pl.lit(key), polarity=None).cast(schema)
+            for key, rows in flagged.items()
+        ),
+        *(rest.mentions() for rest in findings.leftovers.values()),
+        findings.mentions,
+    ]
 
 
-def _by_priority(reviews: Reviews, groups: list[str]) -> pl.DataFrame:
-    """A seeded shuffle, led by a few reviews of each kind so that no click finds nothing."""
-    written = reviews.rows.filter(pl.col("status") != "blank")
-    shuffled = written[np.random.default_rng(0).permutation(len(written))]
+def _marks(findings: Findings, is_chosen: pl.Expr) -> pl.DataFrame:
+    """The passages to colour: row, start, end, side and subjects."""
+    remarks = findings.reviews.counted_remarks.with_row_index("place").filter(is_chosen)
+    topics: dict[int, list[str]] = {place: [] for place in remarks["place"]}
+    shown = np.zeros(len(findings.reviews.counted_remarks), bool)
+    shown[remarks["place"].to_numpy()] = True
+    for topic in (*findings.topics, *findings.leftovers.values()):
+        for place in topic.remarks[shown[topic.remarks]].tolist():
+            topics[place].append(topic.key)
+    keys = pl.List(pl.String)
+    marks = remarks.select(
+        "row",
+        "start",
+        "end",
+        side=pl.col("kind").replace_strict(SIDES, return_dtype=pl.String),
+        keys=pl.col("aspects").cast(keys).list.concat(pl.Series(list(topics.values()), dtype=keys)),
+    )
+    alerts = (
+        alert.passages.filter(is_chosen).with_columns(
+            side=pl.lit("alert"), keys=pl.lit([alert.key])
+        )
+        for alert in findings.alerts
+    )
+    return pl.concat([marks, *alerts])
+
+
+def _sample(findings: Findings, tags: list[pl.DataFrame]) -> pl.DataFrame:
+    """A seeded shuffle, led by the alerts and by a few of each kind, so that a click finds some."""
+    rows = findings.reviews.rows
     turn = pl.int_range(pl.len())
-    opinions = (
-        shuffled.select("number", "status", "opinions").explode("opinions").unnest("opinions")
+    # The first 20 of each subject's side, 200 of each status and 5 of each group's side lead.
+    priority = (
+        rows.select(
+            pl.min_horizontal(
+                turn.over("status", "polarity") // 10, turn.over("group", "polarity") * 4, _LEADING
+            )
+        )
+        .to_series()
+        .to_numpy(writable=True)
     )
-    by_aspect = opinions.select("number", turn=turn.over("status", "aspect", "polarity"))
-    group = pl.when(pl.col("group").is_in(groups)).then("group")
-    # The first 20 of each aspect's side, 200 of each status and 5 of each group's side lead.
-    priority = pl.min_horizontal(
-        "turn",
-        turn.over("status", "mismatch", "polarity") // 10,
-        turn.over(group, "polarity") * 4,
-        _LEADING_TURNS,
-    )
-    turns = by_aspect.group_by("number").min()
-    queued = shuffled.join(turns, on="number", how="left", maintain_order="left")
-    return queued.sort(priority, maintain_order=True)
-
-
-def _record(row: dict[str, Any], wording: Wording) -> dict[str, Any]:
-    record = {name: row[name] for name in ("status", "polarity", "mismatch", "stars", "group")}
-    record["text"] = excerpt(row["text"], LONGEST_TEXT)
-    record["date"] = row["date"] and wording.period(row["date"])
-    counted = row["opinions"] if row["status"] == "counted" else None
-    record["opinions"] = [[o["aspect"], o["polarity"], o["start"], o["end"]] for o in counted or ()]
-    return {name: value for name, value in record.items() if value is not None}
+    for part in tags:
+        leading = part.group_by("subject", "polarity").agg(pl.col("row").bottom_k(_LEADING).sort())
+        for own in leading["row"]:
+            np.minimum.at(priority, own.to_numpy(), np.arange(len(own)))
+    for alert in findings.alerts:
+        priority[alert.passages["row"].head(MOST_REVIEWS // 20).to_numpy()] = -1
+    order = np.lexsort([np.random.default_rng(0).random(len(rows)), priority])
+    order = order[~rows["status"].is_in(["blank", "duplicate"]).to_numpy()[order]]
+    size = pl.col("text").str.head(LONGEST_TEXT).str.len_bytes() + _BYTES_BESIDE_TEXT
+    return rows[order[:MOST_REVIEWS]].filter(size.cum_sum() <= MOST_BYTES)

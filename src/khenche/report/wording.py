@@ -1,4 +1,4 @@
-"""The page's sentences, numbers and dates in one language."""
+"""The report's sentences, numbers and dates in one language."""
 
 import tomllib
 from datetime import date
@@ -6,6 +6,8 @@ from functools import reduce
 from operator import getitem
 from pathlib import Path
 from typing import Any
+
+from khenche.errors import Note
 
 
 class Wording:
@@ -22,6 +24,11 @@ class Wording:
             sentence = sentence[values["count"] != 1]
         shown = {name: self.number(v) if isinstance(v, int) else v for name, v in values.items()}
         return str(sentence.format(**shown))
+
+    def note(self, note: Note) -> str:
+        """Notes are written in English, so only other languages have a table of them."""
+        known = note.code in self.table.get("notes", ())
+        return self.say(f"notes.{note.code}", **note.values) if known else str(note)
 
     def number(self, value: float, decimals: int = 0) -> str:
         return f"{value:,.{decimals}f}".translate(self._separators)

@@ -2,109 +2,127 @@
   const PAGE = 20;
   const SIGNS = { positive: "+", negative: "−", neutral: "○" };
   const form = byId("filters");
-  const names = new Map(data.names);
-  let filter, found;
-
-  /** Words without case, accents or punctuation. Emoji can be searched for too. */
-  const plain = (text) =>
-    text
-      .normalize("NFKD")
-      .toLowerCase()
-      .replace(/\p{M}/gu, "")
-      .replace(/[đð]/g, "d")
-      .replace(/[\s\p{P}]+/gu, " ");
+  const keyOf = (subject) => data.subjects[subject][0];
+  const nameOf = (subject) => data.subjects[subject][1];
+  let filter, sought, found;
 
   /** An entity's key ends in "#", and stands for all its aspects. */
-  function isChosen([aspect, polarity]) {
-    const named = aspect === filter.aspect || aspect.split("#")[0] + "#" === filter.aspect;
-    return named && (!filter.polarity || polarity === filter.polarity);
-  }
+  const isAspect = (subject, side) =>
+    (keyOf(subject) === filter.aspect ||
+      (filter.aspect.endsWith("#") && `${keyOf(subject)}#`.startsWith(filter.aspect))) &&
+    (!filter.polarity || side === filter.polarity);
+  const isTopic = (subject) => keyOf(subject) === filter.topic;
+  const hits = (review) => (sought.length ? matches((review.words ??= wordsOf(review.text)), sought) : []);
 
   function fits(review) {
-    if (filter.kind && filter.kind !== review.status && filter.kind !== review.mismatch) return false;
-    if (filter.group && review.group !== data.groups[filter.group]) return false;
-    if (filter.aspect && !review.opinions.some(isChosen)) return false;
+    if (filter.status !== "any" && filter.status !== review.status) return false;
+    if (filter.group && review.group !== Number(filter.group)) return false;
+    if (filter.topic && !review.tags.some(([subject]) => isTopic(subject))) return false;
+    if (filter.aspect && !review.tags.some((tag) => isAspect(...tag))) return false;
     if (!filter.aspect && filter.polarity && filter.polarity !== review.polarity) return false;
-    return !filter.search || (review.plain ??= plain(review.text)).includes(filter.search);
+    return !sought.length || hits(review).length > 0;
   }
 
-  /** The text with its evidence marked. Offsets count code points, not UTF-16 units. */
-  function marked(text, opinions) {
-    const characters = Array.from(text);
-    const spans = opinions
-      .filter(([, , start]) => start !== null && start < characters.length)
-      .map(([aspect, polarity, start, end]) => ({ aspect, polarity, start, end }))
-      .sort((one, other) => one.end - one.start - (other.end - other.start));
-    const edges = spans.flatMap((span) => [span.start, span.end]);
-    const cuts = [...new Set([0, ...edges, characters.length])].sort((a, b) => a - b);
+  /** The passages that answer the filter or, failing those, all remarks. */
+  function passages(review) {
+    const chosen = review.marks.filter(([, , side, subjects]) =>
+      subjects.some((subject) => (filter.topic ? isTopic(subject) : isAspect(subject, side))),
+    );
+    // Offsets count code points, and JavaScript counts UTF-16 units.
+    const characters = Array.from(review.text);
+    const units = (offset) => characters.slice(0, offset).join("").length;
+    return (chosen.length ? chosen : review.marks).map(([start, end, side, subjects]) => ({
+      start: units(start),
+      end: units(end),
+      side,
+      title: subjects.map(nameOf).join("\n"),
+    }));
+  }
+
+  function marked(review) {
+    const [coloured, searched] = [passages(review), hits(review)];
+    const edges = [...coloured, ...searched].flatMap((span) => [span.start, span.end]);
+    const cuts = [...new Set([0, ...edges, review.text.length])].sort((a, b) => a - b);
     return cuts.slice(1).map((end, index) => {
-      const piece = characters.slice(cuts[index], end).join("");
-      // Where spans overlap, the shortest gives the colour.
-      const over = spans.filter((span) => span.start < end && end <= span.end);
-      if (!over.length || !piece) return piece;
-      const mark = element("mark", over[0].polarity, piece);
-      mark.title = over.map((span) => `${SIGNS[span.polarity]} ${names.get(span.aspect)}`).join("\n");
-      return mark;
+      const covers = (span) => span.start < end && end <= span.end;
+      const piece = review.text.slice(cuts[index], end);
+      if (searched.some(covers)) return element("mark", "hit", piece);
+      const passage = coloured.findLast(covers);
+      if (!passage) return piece;
+      return Object.assign(element("mark", passage.side, piece), { title: passage.title });
     });
   }
 
   function item(review) {
-    const verdict =
-      review.status === "counted"
-        ? element("b", review.polarity, data.words[review.polarity])
-        : element("b", "", data.words[review.status]);
+    const counted = review.status === "counted";
     const about = element(
       "p",
       "about",
-      verdict,
+      counted
+        ? element("b", review.polarity, data.words.polarity[review.polarity])
+        : element("b", "", data.words.status[review.status]),
       review.stars && element("span", "", `★ ${formatNumber(review.stars)}/${data.starScale}`),
       review.date && element("span", "", review.date),
-      review.group && element("span", "group", review.group),
-      review.mismatch && element("b", "flag", data.words.mismatch),
+      data.groups[review.group] && element("span", "group", data.groups[review.group]),
     );
-    const opinions = filter.aspect ? review.opinions.filter(isChosen) : review.opinions;
-    const text = element("p", "text", ...marked(review.text, opinions));
-    if (review.status === "counted") text.lang = "vi";
-    const tags = review.opinions.map(([aspect, polarity]) =>
-      element("span", polarity, `${SIGNS[polarity]} ${names.get(aspect)}`),
-    );
-    return element("li", "", about, element("div", "", text, element("p", "tags", ...tags)));
+    const text = element("p", "text", ...marked(review));
+    if (counted) text.lang = "vi";
+    const tags = review.tags
+      .filter(([subject]) => !keyOf(subject).endsWith(":"))
+      .map(([subject, side]) => element("span", side ?? "alert", `${SIGNS[side] ?? "!"} ${nameOf(subject)}`));
+    const made = element("li", "", about, element("div", "", text, element("p", "tags", ...tags)));
+    made.tabIndex = -1;
+    return made;
   }
 
+  /** Lengthen the list, and give the first new review. */
   function showMore() {
     const list = byId("list");
-    list.append(...found.slice(list.children.length, list.children.length + PAGE).map(item));
+    const items = found.slice(list.children.length, list.children.length + PAGE).map(item);
+    list.append(...items);
     const shown = list.children.length;
     byId("more").hidden = shown === found.length;
     byId("shown").textContent = shown === found.length ? "" : say("shown", shown);
+    return items[0];
   }
 
-  function update() {
+  /** `total` is how many the whole file has, where a link tells it. */
+  function update(total) {
     filter = Object.fromEntries(new FormData(form));
-    filter.search = plain(filter.search).trim();
+    sought = wordsOf(filter.search);
     found = data.reviews.filter(fits);
-    for (const control of form.elements) {
-      control.classList.toggle("active", control.value !== (control.options?.[0].value ?? ""));
-    }
-    byId("clear").hidden = !form.querySelector(".active");
-    byId("found").textContent = say(data.sampled ? "foundInSample" : "found", found.length);
+    const active = [...form.elements].filter((one) => one.value !== (one.options?.[0].value ?? ""));
+    const label = (one) => one.selectedOptions?.[0].text.trim() ?? `“${one.value}”`;
+    byId("active").replaceChildren(...active.map((one) => element("li", "", label(one))));
+    byId("clear").setAttribute("aria-disabled", !active.length);
+    const sentence = total > found.length ? "foundSome" : data.sampled && !total ? "foundInSample" : "found";
+    byId("found").textContent = say(sentence, found.length, total);
     byId("list").replaceChildren();
     showMore();
+    return new URLSearchParams(active.map((one) => [one.name, one.value]));
   }
 
-  function filterBy(query) {
-    form.reset();
-    for (const [name, value] of new URLSearchParams(query)) form.elements[name].value = value;
-    update();
+  /** The address holds the filter, so that it survives a reload. */
+  function change(total) {
+    const address = new URL(location.href);
+    address.search = update(total);
+    try {
+      history.replaceState(null, "", address);
+    } catch {
+      // A sandboxed frame may not change its address.
+    }
   }
 
-  form.addEventListener("input", update);
+  function filterBy(query, total) {
+    fill(form, query);
+    change(total);
+  }
+
+  form.addEventListener("input", () => change());
   form.addEventListener("submit", (event) => event.preventDefault());
   byId("clear").addEventListener("click", () => filterBy(""));
-  byId("more").addEventListener("click", showMore);
-  document.addEventListener("click", (event) => {
-    const link = event.target.closest("[data-filter]");
-    if (link) filterBy(link.dataset.filter);
-  });
+  byId("more").addEventListener("click", () => showMore().focus());
+  onLink("filter", ({ filter, count }) => filterBy(filter, Number(count)));
+  fill(form, location.search);
   update();
 }

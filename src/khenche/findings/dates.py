@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 # How cells such as 03/04/2024 were read: proved by a day above 12, or only assumed.
-Order = Literal["day_first", "month_first", "assumed", "mixed"]
+Order = Literal["day_first", "month_first", "assumed", "mixed", "swapped"]
 
 _YEARS = (1995, 2099)
 _VIETNAM = pl.duration(hours=7)
@@ -21,6 +21,10 @@ _DAY = r"(?<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?<year>\d{4}|\d\d)"
 _MONTH = r"(?<month>\d\d?)"
 _EITHER_ORDER = rf"^{_DAY} ?[-/.] ?{_MONTH} ?[-/.] ?{_YEAR}{_END}"
+_ZONED = (
+    r"^(?<day>\d{4}-\d\d-\d\d)[ t](?<hour>\d\d):(?<minute>\d\d)[:.\d]* ?"
+    r"(?:z|utc|(?<sign>[+-])(?<hours>\d\d):?(?<minutes>\d\d)?)(?:$|[ \[])"
+)
 _SPELLINGS = (
     rf"^(?<year>\d{{4}})[-/.]{_MONTH}(?:[-/.]{_DAY}{_END}|$)",
     r"^(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)(?:\d{6})?(?:[ t]|$)",
@@ -37,20 +41,29 @@ class Dates(NamedTuple):
 
 
 def read_dates(cells: pl.Series, *, numbers: bool = True) -> Dates:
-    """The date that each cell starts with, or null. In a `mixed` order they cannot be trusted.
+    """The date that each cell starts with, or null. An instant has its day in Vietnam's time.
 
-    `numbers` lets in epochs and Excel's days.
+    A `mixed` or `swapped` order cannot be trusted. `numbers` lets in epochs and Excel's days.
     """
-    if isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone == "UTC":
-        cells = cells.dt.convert_time_zone("Asia/Ho_Chi_Minh")
-    text = cells.cast(pl.String).str.slice(0, 80).str.normalize("NFKC").str.to_lowercase()
+    if cells.dtype == pl.Date:
+        return Dates(cells.set(~cells.dt.year().is_between(*_YEARS).fill_null(True), None))
+    spellings = cells.cast(pl.String).str.slice(0, 80)
+    distinct = spellings.unique(maintain_order=True)
+    dates, order = _read(distinct, numbers)
+    return Dates(spellings.replace_strict(distinct, dates, return_dtype=pl.Date), order)
+
+
+def _read(cells: pl.Series, numbers: bool) -> Dates:
+    text = cells.str.normalize("NFKC").str.to_lowercase()
     text = text.str.replace_all(r"\s+", " ").str.strip_chars().str.replace(_PREAMBLE, "")
     either = text.str.extract_groups(_EITHER_ORDER).struct.unnest()
     order = _order(either)
     swapped = either.rename({"day": "month", "month": "day"})
     ordered = {"month_first": [swapped], "mixed": [either, swapped]}.get(order or "", [either])
     spelled = [text.str.extract_groups(spelling).struct.unnest() for spelling in _SPELLINGS]
-    readings = [_dates(parts) for parts in ordered + spelled]
+    readings = [_zoned_dates(text), *(_dates(parts) for parts in ordered + spelled)]
+    if _half_swapped(either, spelled[0]):
+        order = "swapped"
     if numbers:
         readings.append(_counted_dates(text))
     believable = [pl.when(dates.dt.year().is_between(*_YEARS)).then(dates) for dates in readings]
@@ -69,6 +82,28 @@ def _order(parts: pl.DataFrame) -> Order | None:
     if min(day_first, month_first) * 20 > max(day_first, month_first):
         return "mixed"
     return "day_first" if day_first > month_first else "month_first"
+
+
+def _half_swapped(typed: pl.DataFrame, iso: pl.DataFrame) -> bool:
+    """Whether Excel took 05/03 for May the third, and left as text what it could not so misread."""
+    day, month = (pl.col(name).cast(pl.Int32) for name in ("day", "month"))
+    typed, iso = typed.drop_nulls("day"), iso.drop_nulls("day")
+    return bool(
+        len(typed)
+        and typed.select((pl.max_horizontal(day, month) > 12).all()).item()
+        and iso.select((day <= 12).all() & (day != month).any()).item()
+    )
+
+
+def _zoned_dates(text: pl.Series) -> pl.Series:
+    def number(name: str) -> pl.Expr:
+        return pl.col(name).cast(pl.Int64).fill_null(0)
+
+    sign = pl.when(sign="-").then(-1).otherwise(1)
+    offset = sign * (number("hours") * 60 + number("minutes"))
+    since_midnight = pl.duration(minutes=number("hour") * 60 + number("minute") - offset)
+    moment = pl.col("day").str.to_datetime("%Y-%m-%d", strict=False) + since_midnight + _VIETNAM
+    return text.str.extract_groups(_ZONED).struct.unnest().select(moment.dt.date()).to_series()
 
 
 def _dates(parts: pl.DataFrame) -> pl.Series:

@@ -1,6 +1,7 @@
 """Stars as people write them: 5, "4,5", "5 sao", "8/10" or "★★★★☆"."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 import polars as pl
@@ -10,6 +11,11 @@ _RATING = (
     r" ?(?:(?:/|trên|out of|of) ?(?<scale>5|10)(?:[.,]0)?)? ?(?<last>sao|stars?|điểm)?$"
 )
 _SYMBOLS = "^[★⭐*]+☆*$"
+# Not the number of a form's question, as in "10. Bạn đánh giá mấy sao?" or "Câu 10".
+_OUT_OF_TEN = re.compile(
+    r"(?i)(?:/|\b[01] ?[-–]|(?:\b|_)(?:of|to|đến|trên|thang|điểm|scale|max|score|rating))"
+    r"[ _]*10(?!\d)|\(10\)|(?<!câu )(?<!\w)10[ -]?(?:điểm|sao|points?|stars?)"
+)
 
 
 class Stars(NamedTuple):
@@ -44,4 +50,8 @@ def _scale(parts: pl.DataFrame, header: str) -> int:
     scores = parts.filter(pl.col("score").is_between(0, 10, closed="right"))
     tens = (scores["scale"] == 10).fill_null(scores["score"] > 5).sum()
     # One mistyped 7 must not halve everyone else's five stars.
-    return 10 if tens * 20 > len(scores) or re.search(r"(?<!\d)10(?!\d)", header) else 5
+    return (
+        10
+        if tens * 20 > len(scores) or _OUT_OF_TEN.search(unicodedata.normalize("NFC", header))
+        else 5
+    )

@@ -1,0 +1,92 @@
+"""Praise and blame by aspect."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from khenche.domains import is_catch_all
+from khenche.findings.quotes import Quote, typical_quotes, word_shares
+from khenche.findings.reviews import Reviews
+from khenche.findings.subjects import TopicFinding
+from khenche.findings.tally import Tally, tallies
+from khenche.schema import SIDES
+
+_LONG_LIST = 12
+_TOPICS_SHOWN = 8
+# A topic belongs under an aspect that this share of its remarks have.
+_BELONGS = 0.2
+
+
+@dataclass(frozen=True)
+class Aspect:
+    """An aspect, or an entity with its aspects as `parts`. An entity's key ends in `#`."""
+
+    key: str
+    tally: Tally
+    quotes: dict[str, list[Quote]] = field(default_factory=dict)
+    topics: dict[str, list[tuple[TopicFinding, int]]] = field(default_factory=dict)
+    """For each side, with how many of that side's reviews raise each."""
+    parts: tuple["Aspect", ...] = ()
+
+    @property
+    def specific(self) -> bool:
+        return not is_catch_all(self.key)
+
+
+def find_aspects(reviews: Reviews, topics: list[TopicFinding]) -> list[Aspect]:
+    """The most discussed first."""
+    remarks = reviews.counted_remarks
+    usual = word_shares(remarks)
+    side = pl.col("kind").replace_strict(SIDES, return_dtype=pl.Categorical)
+    said = remarks.select("aspects", side=side).with_row_index("place").explode("aspects")
+    quotes: dict[str, dict[str, list[Quote]]] = defaultdict(dict)
+    passages = remarks.select("row", "start", "end", "evidence", "confidence")
+    for (aspect, polarity), own in said.drop_nulls().group_by("aspects", "side"):
+        quotes[aspect][polarity] = typical_quotes(reviews, passages[own["place"]], usual)
+    under = _topics_by_aspect(reviews, topics)
+    return _by_mentions(
+        [
+            Aspect(key, tally, quotes[key], under[key])
+            for key, tally in tallies(reviews.sides, "subject").items()
+        ]
+    )
+
+
+def _topics_by_aspect(
+    reviews: Reviews, topics: list[TopicFinding]
+) -> dict[str, dict[str, list[tuple[TopicFinding, int]]]]:
+    under: dict[str, dict[str, list[tuple[TopicFinding, int]]]] = defaultdict(dict)
+    sides = reviews.sides.partition_by("subject", "polarity", as_dict=True) if topics else {}
+    for topic in topics:
+        aspects = reviews.counted_remarks["aspects"].gather(topic.remarks).explode().drop_nulls()
+        for aspect, uses in aspects.value_counts().iter_rows():
+            rows = sides.get((aspect, topic.polarity))
+            if rows is not None and uses >= max(2, _BELONGS * len(topic.remarks)):
+                count = int(np.isin(topic.rows, rows["row"].to_numpy()).sum())
+                own = under[aspect].setdefault(topic.polarity, [])
+                own[:] = sorted([*own, (topic, count)], key=lambda pair: -pair[1])[:_TOPICS_SHOWN]
+    return under
+
+
+def under_entities(reviews: Reviews, aspects: list[Aspect]) -> list[Aspect]:
+    """A hotel's aspects, or any long list of them. A review counts once on an entity's side."""
+    if reviews.domain != "hotel" and len(aspects) <= _LONG_LIST:
+        return aspects
+    entities = defaultdict(list)
+    for aspect in aspects:
+        entities[aspect.key.partition("#")[0]].append(aspect)
+
+    def entity(name: str, parts: list[Aspect]) -> Aspect:
+        keys = [part.key for part in parts]
+        if keys in ([name], [f"{name}#GENERAL"]):
+            return parts[0]
+        sides = reviews.sides.filter(pl.col("subject").is_in(keys))
+        return Aspect(f"{name}#", Tally.of(sides.unique(["row", "polarity"])), parts=tuple(parts))
+
+    return _by_mentions([entity(name, parts) for name, parts in entities.items()])
+
+
+def _by_mentions(aspects: list[Aspect]) -> list[Aspect]:
+    return sorted(aspects, key=lambda one: (-one.tally.positive - one.tally.negative, one.key))

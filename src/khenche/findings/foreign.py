@@ -1,0 +1,61 @@
+"""Reviews in other languages, told from Vietnamese however it is typed.
+
+Language identifiers mistake Vietnamese without accents for something else. The shape of its
+syllables is a safer sign. Vietnamese reviewers use much English, so in doubt a review is theirs.
+"""
+
+import polars as pl
+
+# Without the é, è, ê and ô that French is full of.
+_ACCENT = r"(?:[áàãâăíìĩóòõơúùũưýđ\u1ea0-\u1ef9]|iê|uô|ôi)"
+# Letters that only Vietnamese has, in a word that is no name such as Đà Nẵng.
+_VIETNAMESE_WORD = r"\b\p{Ll}*[ăơưđĩũ\u1ea0-\u1ef9&&\p{Ll}]\p{Ll}*"
+# Without accents, and with the spellings of chat: "thik", "wa", "nhah", "khong" as "hok".
+_SYLLABLE = (
+    "^(?:ngh?|[cgknpt]h|gi|qu|tr|dz|[bcdfghjklmnpqrstvwxz])?"
+    "(?:ie?u?|ia|yeu?|y|u?ay|a[iou]?|e[ou]?|o(?:a[ioy]?|eo?|i)?|u(?:a|e|i|o[iu]?|u|y[aeu]?)?)"
+    "(?:[cn]h+|ng+|c+|m+|n+|p+|t+|[ghk])?$"
+)
+# Abbreviations ("sp", "dc"), stretched words, laughter, and a hand run over the keys.
+_NO_LANGUAGE = "^[^aeiouy]*$|[^aeiouy]{5}|^.{18}|aaa|eee|iii|ooo|uuu|yyy|^(?:h[aieu])+$|^o+k"
+_BORROWED = """
+    account admin app auth bad bill bluetooth body book booking box buffet bug cafe camera card care
+    chat check checkin checkout chill clean code combo crash cute date deal decor delay dirty
+    discount download error facebook fail fake feedback fix form free freeship full game good google
+    hotel hotline internet iphone lazada like link load loading lock login logout mail max menu
+    message mini music network nice offline online order otp out pass password perfect pin pool
+    price pro quality reset resort review room sale seal server service serum ship shipper shop
+    shopee size slow spa spam staff style support test thank thanks tiki tivi toilet tone toner
+    update video view voucher web wifi zalo
+"""
+# Nobody borrows these: they show that the grammar is foreign too.
+_GRAMMAR = """
+    and are but did does for from had has have is not of our that they this was were will with
+    would you your avec dans est les nous pas tres aber das der ist nicht sehr und las los muy pero
+    molto sangat tidak yang
+"""
+
+
+def is_foreign(text: pl.Expr) -> pl.Expr:
+    typed = text.fill_null("").str.slice(0, 1000).str.normalize("NFKC")
+    lower = typed.str.to_lowercase()
+    length = typed.str.count_matches(r"\S+")
+    other_script = typed.str.count_matches(r"[\p{L}--\p{Latin}]")
+    vietnamese = (lower.str.count_matches(rf"{_ACCENT}\S*") * 5 >= length) | (
+        typed.str.count_matches(_VIETNAMESE_WORD) * 12 >= length
+    )
+    # Words are only looked at where the accents leave a doubt, which is rare.
+    bare = pl.when(~vietnamese).then(lower).str.normalize("NFD").str.replace_all(r"\p{M}", "")
+    words = bare.str.replace_all("đ", "d").str.extract_all(r"\p{Latin}+")
+    word = pl.element()
+    strange = words.list.filter(~word.str.contains(f"{_NO_LANGUAGE}|{_SYLLABLE}"))
+    unborrowed = strange.list.filter(~word.is_in(_BORROWED.split())).list.n_unique()
+    grammar = words.list.filter(word.is_in(_GRAMMAR.split())).list.len()
+    count = words.list.len()
+    latin = (
+        (count >= 3)
+        & (strange.list.len() * 2 >= count)
+        & ((grammar > 0) | ((unborrowed >= 3) & (unborrowed * 2 > strange.list.n_unique())))
+    )
+    scripted = (other_script >= 2) & (other_script > typed.str.count_matches(r"\p{Latin}"))
+    return scripted | latin.fill_null(False)

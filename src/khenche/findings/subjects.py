@@ -1,0 +1,183 @@
+"""Topics and alerts, with what the rest of the file says about their reviews."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from khenche.findings.quotes import Quote, first_quotes, quote, typical_quotes
+from khenche.findings.reviews import POLARITY, Reviews
+from khenche.findings.tally import interval
+from khenche.schema import KINDS, POLARITIES, SIDES, Kind, Polarity
+from khenche.topics import TopicList, find_alerts, group_remarks
+
+FEWEST = 3
+_MOST_QUOTED = 50
+
+Places = NDArray[np.uint32]
+
+
+@dataclass(frozen=True)
+class GroupShare:
+    group: str
+    count: int
+    total: int
+
+
+@dataclass(frozen=True)
+class TopicFinding:
+    name: str
+    kind: Kind
+    rows: Places = field(repr=False)
+    remarks: Places = field(repr=False)
+    """Places among the counted reviews' remarks."""
+    quotes: list[Quote]
+    said: tuple[str, ...]
+    phrases: tuple[str, ...]
+    named: bool
+    stars: tuple[float, float] | None
+    """The mean of its reviews, and of all the others."""
+    most_in: GroupShare | None
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.name}"
+
+    @property
+    def polarity(self) -> Polarity:
+        return SIDES[self.kind]
+
+    @property
+    def count(self) -> int:
+        return len(self.rows)
+
+    def mentions(self) -> pl.DataFrame:
+        subject, polarity = pl.lit(self.key, pl.Categorical), pl.lit(self.polarity, POLARITY)
+        return pl.DataFrame({"row": self.rows}).with_columns(subject=subject, polarity=polarity)
+
+
+@dataclass(frozen=True)
+class Incidents:
+    """The reviews that raise one kind of alert."""
+
+    name: str
+    label_en: str
+    passages: pl.DataFrame = field(repr=False)
+    quotes: list[Quote]
+
+    @property
+    def key(self) -> str:
+        return f"alert:{self.name}"
+
+    @property
+    def count(self) -> int:
+        return len(self.passages)
+
+
+def list_topics(
+    reviews: Reviews, named: TopicList | None
+) -> tuple[list[TopicFinding], dict[Kind, TopicFinding]]:
+    """The topics, and for each kind the remarks that fit none, as a topic with no name."""
+    remarks = reviews.counted_remarks
+    describe = _Describer(reviews)
+    found = group_remarks(remarks, named) if len(remarks) else ()
+    topics = [
+        describe(one.name, one.kind, one.remarks, one.said, one.phrases, named=one.named)
+        for one in found
+    ]
+    if reviews.marked_topics is not None:
+        topics = _as_marked(topics, reviews.only_counted(reviews.marked_topics), describe)
+    placed = np.zeros(len(remarks), bool)
+    for topic in topics:
+        placed[topic.remarks] = True
+    left = {kind: np.flatnonzero(~placed & (remarks["kind"] == kind).to_numpy()) for kind in KINDS}
+    return topics, {kind: describe("", kind, own) for kind, own in left.items() if len(own)}
+
+
+def list_incidents(reviews: Reviews, extra: TopicList | None) -> list[Incidents]:
+    """A grave report counts even in a review that looks like spam."""
+    if not reviews.detailed:
+        return []
+    texts = reviews.rows.select(pl.when(pl.col("status") != "duplicate").then("text")).to_series()
+    return [
+        Incidents(
+            alert.name,
+            alert.label_en,
+            pl.DataFrame(
+                alert.passages, dict.fromkeys(("row", "start", "end"), pl.UInt32), orient="row"
+            ),
+            [quote(reviews, *passage) for passage in alert.passages[:_MOST_QUOTED]],
+        )
+        for alert in find_alerts(texts, reviews.remarks, extra)
+    ]
+
+
+class _Describer:
+    def __init__(self, reviews: Reviews) -> None:
+        self.reviews, self.remarks = reviews, reviews.counted_remarks
+        self._stars = reviews.counted["stars"]
+        sizes = reviews.counted["group"].value_counts().iter_rows()
+        self._sizes = {group: size for group, size in sizes if group and group in reviews.groups}
+
+    def __call__(
+        self,
+        name: str,
+        kind: Kind,
+        places: Places,
+        said: tuple[str, ...] = (),
+        phrases: tuple[str, ...] = (),
+        *,
+        named: bool = False,
+        rows: Places | None = None,
+    ) -> TopicFinding:
+        own = self.remarks.select("row", "start", "end", "evidence", "confidence")[places]
+        rows = np.unique(own["row"].to_numpy()) if rows is None else rows
+        quotes = first_quotes(self.reviews, own) if name else typical_quotes(self.reviews, own, {})
+        stars, most_in = self._mean_stars(rows), self._most_in(rows)
+        return TopicFinding(name, kind, rows, places, quotes, said, phrases, named, stars, most_in)
+
+    def _mean_stars(self, rows: Places) -> tuple[float, float] | None:
+        own = self.reviews.rows["stars"].gather(rows)
+        others = self._stars.count() - own.count()
+        if min(own.count(), others) < FEWEST:
+            return None
+        total = float(own.sum())
+        return total / own.count(), (float(self._stars.sum()) - total) / others
+
+    def _most_in(self, rows: Places) -> GroupShare | None:
+        """The group with the highest share, with a small group's taken at its least."""
+        if len(self._sizes) < 2:
+            return None
+        counts = self.reviews.rows["group"].gather(rows).value_counts().iter_rows()
+        shares = [
+            GroupShare(group, count, self._sizes[group])
+            for group, count in counts
+            if count >= FEWEST and group in self._sizes
+        ]
+        return max(shares, key=lambda s: (interval(s.count, s.total)[0], s.group), default=None)
+
+
+def _as_marked(
+    topics: list[TopicFinding], cells: pl.DataFrame, describe: _Describer
+) -> list[TopicFinding]:
+    """A spreadsheet's columns of named topics may have been corrected, so their cells decide."""
+    remarks = describe.remarks.select("row", "kind").with_row_index("place")
+    marked = []
+    for (name, polarity), own in cells.group_by("name", "polarity", maintain_order=True):
+        name, kind = str(name), KINDS[POLARITIES.index(polarity)]
+        same = [topic for topic in topics if (topic.name, topic.polarity) == (name, polarity)]
+        fitting = remarks.filter(
+            pl.col("row").is_in(own["row"].implode()),
+            pl.col("kind").is_in([one for one in KINDS if SIDES[one] == polarity]),
+        )
+        if same:
+            found = np.concatenate([topic.remarks for topic in same])
+            places = found[np.isin(found, fitting["place"].to_numpy())]
+        else:  # A cell does not say which remark it means, unless there is only one.
+            places = fitting.filter(pl.col("row").is_unique())["place"].to_numpy()
+        phrases = same[0].phrases if same else (name,)
+        rows = np.unique(own["row"].to_numpy())
+        marked.append(describe(name, kind, places, (), phrases, named=True, rows=rows))
+    names = set(cells["name"])
+    return marked + [topic for topic in topics if topic.name not in names]
