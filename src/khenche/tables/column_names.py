@@ -103,7 +103,7 @@ def names_reply(name: str) -> bool:
 
 def may_name_reply(name: str) -> bool:
     """`Phản hồi` is the customer's feedback in one file, and the shop's reply in another."""
-    return re.fullmatch(r"(noi dung )?phan hoi( \w+ \w+)?(?<!khach hang)", _words(name)) is not None
+    return _words(name) in ("phan hoi", "noi dung phan hoi")
 
 
 def names_something_else(name: str) -> bool:
