@@ -1,189 +1,251 @@
-"""The whole job from file to file, in chunks, so that memory does not grow with the file."""
+"""The one job from files of reviews to results and a report, for the command line and the service.
+
+It goes chunk by chunk, so that memory holds only what the findings need.
+"""
 
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import polars as pl
 
 from khenche.analyzer import MAX_CHARACTERS, Analyzer
 from khenche.columns import result_columns
 from khenche.errors import KhencheError, Note
-from khenche.files import refuse_overwriting, replacing
+from khenche.files import check_writable, refuse_overwriting, replacing
+from khenche.findings import Collector, Findings, Options
+from khenche.report import check_language, check_report_name, write_findings
+from khenche.report.sheet import write_summary
 from khenche.schema import AUTO
 from khenche.tables import outputs
+from khenche.tables.cells import is_empty
+from khenche.tables.layout import Layout, topic_column
 from khenche.tables.outputs import Analysed
-from khenche.tables.reading import open_table
-from khenche.tables.results import Results, with_empty_as_null
+from khenche.tables.reading import Input, load_table
+from khenche.tables.results import Results, is_corrected
 from khenche.tables.review_text import ReviewText, find_reviews
 from khenche.tables.source import ReadOptions
-from khenche.tables.table import Table, is_empty
-from khenche.tables.tally import Tally
-from khenche.tables.writing import WRITERS
-from khenche.text import is_blank
+from khenche.tables.spool import Spool
+from khenche.tables.table import Part, Table
+from khenche.tables.workbook import check_cells, check_size
+from khenche.topics import write_topic_list
 
 _DOMAIN_SAMPLE = 500
 _CAMPAIGN_DOMAINS = ("hotel", "restaurant")
+# Above this many rows, topics and alerts are found only where an output shows them.
+_ALWAYS_DETAILED = 10_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    inputs: list[Input]
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    domain: str = AUTO
+    options: Options = field(default_factory=Options)
+    output: Path | BinaryIO | None = None
+    format: str | None = None
+    """Overrides the output's suffix."""
+    report: Path | None = None
+    save_topics: Path | None = None
+    lang: str | None = None
+    """Without it, summaries are in Vietnamese and the results' headers stay codes."""
+    overwrite: bool = False
+    """Replace the output even if it holds corrected results."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """What is settled once the file has been read, before the analysis starts."""
+    """What is settled once the files have been read, before the analysis starts."""
 
     rows: int
+    parts: list[Part]
+    columns: list[str]
     text: ReviewText
     domain: str
     format: str
-    sample: pl.DataFrame
+    lang: str
     notes: list[Note]
-    skipped: list[tuple[int, str]]
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     plan: Plan
-    tally: Tally
-    results: Results | None
+    findings: Findings
 
 
 Advance = Callable[[int], object]
-# Entered around the analysis. It may refuse the plan, and it yields what counts the rows done.
+# Entered around the analysis. It yields what counts the rows done.
 Watch = Callable[[Plan], AbstractContextManager[Advance]]
 
 
-def analyze_file(
-    source: Path | BinaryIO,
-    output: Path | BinaryIO | None,
-    *,
+def run_job(
+    job: Job,
     analyzer: Analyzer,
-    domain: str = AUTO,
-    reading: ReadOptions | None = None,
-    format: str | None = None,
-    lang: str = "vi",
-    keep_results: bool = False,
+    *,
     watch: Watch = lambda _: nullcontext(lambda _: None),
+    keep: Callable[[pl.DataFrame], object] = lambda _: None,
+    earlier: pl.DataFrame | None = None,
 ) -> Outcome:
-    """Analyse every row of `source`. An output file appears whole or not at all.
+    """Analyse every row. What can be refused is refused first, and each output appears whole.
 
-    `format` overrides the output's suffix, `lang` is that of a workbook's summary, and
-    `keep_results` also gathers the results in memory, as a report needs.
+    `keep` gets each chunk's results. Given back as `earlier`, they spare a later job the analysis.
     """
-    known = analyzer.resolve_domain(domain)
-    format = outputs.choose_format(output if isinstance(output, Path) else None, format)
-    with ExitStack() as stack:
-        if isinstance(output, Path):
-            check_output(output, source)
-            output = stack.enter_context(stack.enter_context(replacing(output)).open("wb"))
-        table = stack.enter_context(open_table([source], reading or ReadOptions()))
-        plan = _plan(table, analyzer, known, format)
-        _check_limits(table, plan)
-        tally = Tally()
-        kept: list[Analysed] = []
+    lang, domain = check_language(job.lang or "vi"), analyzer.resolve_domain(job.domain)
+    format = outputs.choose_format(job.output if isinstance(job.output, Path) else None, job.format)
+    _check_outputs(job)
+    table = load_table(job.inputs, job.reading)
+    for path in _output_paths(job):  # A folder's files are known only now.
+        refuse_overwriting(path, *(part.source.path for part in table.parts))
+    plan = _plan(job, table, analyzer, domain, format, lang)
+    shown = job.report or job.save_topics or job.options.topics or plan.format == "xlsx"
+    collector = Collector(job.options, detailed=bool(shown) or plan.rows <= _ALWAYS_DETAILED)
+    names = dict(analyzer.manifest.aspect_names)
 
-        def counted(advance: Advance) -> Iterator[Analysed]:
-            for part, blank in _analysed(table, plan, analyzer):
-                tally.add(part.results, blank=blank)
-                if keep_results:
-                    kept.append(part._replace(chunk=part.chunk._replace(records=None)))
-                advance(part.results.height)
-                yield part
+    def analysed(advance: Advance) -> Iterator[Analysed]:
+        done = 0
+        for chunk in table.chunks():
+            texts = plan.text.of(chunk.frame)
+            if earlier is None:
+                results = result_columns(analyzer.analyze_many(texts.to_list(), domain=plan.domain))
+            else:
+                results = earlier.slice(done, len(texts))
+            keep(results)
+            frame = chunk.frame.with_columns(texts.alias(plan.text.column))
+            collector.add(Results(frame, plan.text.column, results, aspect_names=names))
+            done += len(texts)
+            advance(len(texts))
+            yield Analysed(chunk, texts, plan.text.added_columns(texts), results)
 
-        with watch(plan) as advance:
-            _write(counted(advance), output, plan, analyzer.domains[plan.domain], tally, lang)
-    return Outcome(plan, tally, _gathered(kept, plan.text) if keep_results else None)
+    with watch(plan) as advance:
+        parts = analysed(advance)
+        if job.output is None:
+            deque(parts, maxlen=0)
+        else:
+            if job.options.topics:
+                parts = _with_topics(parts, table, plan, collector)
+            aspects, topics = analyzer.domains[plan.domain], tuple(job.options.topics or ())
+            layout = Layout(plan.domain, aspects, names, topics, job.lang and lang)
+            _write(parts, job.output, table, plan, layout, collector)
+    findings = collector.findings()
+    if job.report:
+        write_findings(findings, job.report, lang)
+    if job.save_topics:
+        write_topic_list(findings.topics, job.save_topics)
+    return Outcome(plan, findings)
 
 
-def check_output(output: Path, source: Path | BinaryIO) -> None:
-    if output.is_dir():
-        raise KhencheError(f"{output} is a folder. Name a file to write.")
-    if isinstance(source, Path):
-        refuse_overwriting(output, source)
-    elif output.exists() and source is sys.stdin.buffer:
-        refuse_overwriting(output, Path("/dev/stdin"))
+def _output_paths(job: Job) -> list[Path]:
+    return [one for one in (job.output, job.report, job.save_topics) if isinstance(one, Path)]
 
 
-def _plan(table: Table, analyzer: Analyzer, domain: str | None, format: str) -> Plan:
-    sample = table.sample()
-    text = find_reviews(table, table.parts[0].source.options.columns)
+def _check_outputs(job: Job) -> None:
+    paths = _output_paths(job)
+    inputs = [Path("/dev/stdin") if one is sys.stdin.buffer else one for one in job.inputs]
+    for index, path in enumerate(paths):
+        refuse_overwriting(path, *(one for one in inputs if isinstance(one, Path)))
+        check_writable(path)
+        if path.is_dir():
+            raise KhencheError(f"{path} is a folder. Name a file to write.")
+        if path.resolve() in map(Path.resolve, paths[:index]):
+            raise KhencheError(f"Two outputs name the same file, {path}. Give each its own name.")
+    if job.report:
+        check_report_name(job.report)
+    for path in paths:
+        if not job.overwrite and path != job.report and path.exists() and is_corrected(path):
+            raise KhencheError(
+                f"{path} holds results that someone has corrected or saved again. "
+                "Choose another name for the output, or add --overwrite to replace them."
+            )
+
+
+def _plan(
+    job: Job, table: Table, analyzer: Analyzer, domain: str | None, format: str, lang: str
+) -> Plan:
+    text = find_reviews(table, job.reading.columns)
+    job.options.checked(table.schema.names())
     if domain is None:
-        texts = text.of(sample).str.head(2000)
+        texts = text.of(table.sample()).str.head(2000)
         written = texts.filter(~is_empty(texts))
         domain = analyzer.detect_domain(written.sample(min(len(written), _DOMAIN_SAMPLE), seed=0))
-    has_aspects = bool(analyzer.domains[domain])
     if format == outputs.VLSP:
-        by_aspect = has_aspects and (domain in _CAMPAIGN_DOMAINS or len(analyzer.domains) == 1)
+        own_aspects = domain in _CAMPAIGN_DOMAINS or len(analyzer.domains) == 1
+        by_aspect = own_aspects and analyzer.domains[domain]
         format = table.parts[0].source.vlsp_format or ("vlsp2018" if by_aspect else "vlsp2016")
+    _check_limits(table, text, format)
     return Plan(
         rows=table.height,
+        parts=table.parts,
+        columns=table.schema.names(),
         text=text,
         domain=domain,
         format=format,
-        sample=sample.hstack(text.added_columns(text.of(sample)).get_columns()),
+        lang=lang,
         notes=table.notes + text.notes,
-        skipped=[
-            (n.values["line"], n.values["fault"]) for n in table.notes if n.code == "skipped_row"
-        ],
     )
 
 
-def _check_limits(table: Table, plan: Plan) -> None:
+def _check_limits(table: Table, text: ReviewText, format: str) -> None:
     """Refuse now what would otherwise stop the run at its last row."""
     rows = 0
     for frame, _ in table.chunks():
-        lengths = plan.text.of(frame).str.len_chars()
+        texts = text.of(frame)
+        lengths = texts.str.len_chars()
         for index in (lengths > MAX_CHARACTERS).arg_true().head(1):
             raise KhencheError(
-                f"Review {rows + index + 1:,} has {lengths[index]:,} characters, and the limit is "
-                f"{MAX_CHARACTERS:,}. Split it into its reviews."
+                "Review {row:,} has {length:,} characters, and the limit is {limit:,}. "
+                "Split it into its reviews.",
+                code="review_too_long",
+                row=rows + index + 1,
+                length=lengths[index],
+                limit=MAX_CHARACTERS,
             )
-        if plan.format == "xlsx":
-            from khenche.tables.workbook import check_cells, check_size
-
+        if format == "xlsx":
             check_size(table.height, frame.width)
-            check_cells(frame, rows)
+            check_cells(frame.with_columns(texts.alias(text.column)), rows)
         rows += frame.height
 
 
-def _analysed(table: Table, plan: Plan, analyzer: Analyzer) -> Iterator[tuple[Analysed, int]]:
-    """Each chunk with its results, and how many of its reviews are blank."""
-    for chunk in table.chunks():
+def _with_topics(
+    parts: Iterable[Analysed], table: Table, plan: Plan, collector: Collector
+) -> Iterator[Analysed]:
+    """Named topics learn from the whole file, so the results wait until all of them exist."""
+    spool = Spool()
+    waiting = [spool.put(part.results) for part in parts]
+    topics, done = _topic_cells(collector.findings()), 0
+    for chunk, place in zip(table.chunks(), waiting, strict=True):
         texts = plan.text.of(chunk.frame)
-        results = analyzer.analyze_many(texts.to_list(), domain=plan.domain)
-        blank = sum(is_blank(result.text) for result in results if result.polarity is None)
-        yield Analysed(chunk, texts, plan.text.added_columns(texts), result_columns(results)), blank
+        results = spool.get(place).with_columns(topics.slice(done, len(texts)))
+        done += len(texts)
+        yield Analysed(chunk, texts, plan.text.added_columns(texts), results)
+
+
+def _topic_cells(findings: Findings) -> pl.Series:
+    """A duplicate is in no topic, but its cells are those of the row that it repeats."""
+    named = (topic for topic in findings.topics if topic.named)
+    sides = ((row, topic.name, topic.polarity) for topic in named for row in topic.rows.tolist())
+    rows = findings.reviews.rows
+    return topic_column(sides, len(rows)).gather(rows["repeats"].fill_null(rows["row"]))
 
 
 def _write(
     parts: Iterable[Analysed],
-    file: BinaryIO | None,
+    output: Path | BinaryIO,
+    table: Table,
     plan: Plan,
-    aspects: tuple[str, ...],
-    tally: Tally,
-    lang: str,
+    layout: Layout,
+    collector: Collector,
 ) -> None:
-    layout = aspects if plan.format in outputs.SPREADSHEETS else None
-    frames = (outputs.side_by_side(part, layout) for part in parts)
-    if file is None:
-        deque(parts, maxlen=0)
-    elif plan.format == "jsonl":
-        outputs.write_records(parts, file)
-    elif plan.format == "vlsp2018":
-        outputs.write_blocks(parts, file)
-    elif plan.format == "vlsp2016":
-        outputs.write_comments(parts, file)
-    elif plan.format == "xlsx":
-        from khenche.tables.results_workbook import write_results_workbook
-
-        write_results_workbook(frames, file, tally=tally, domain=plan.domain, lang=lang)
-    else:
-        WRITERS[plan.format](frames, file)
-
-
-def _gathered(parts: list[Analysed], text: ReviewText) -> Results:
-    frame = pl.concat(part.chunk.frame for part in parts)
-    frame = frame.with_columns(pl.concat(part.texts for part in parts).alias(text.column))
-    return Results(with_empty_as_null(frame), text.column, pl.concat(p.results for p in parts))
+    with ExitStack() as stack:
+        if isinstance(output, Path):
+            output = stack.enter_context(stack.enter_context(replacing(output)).open("wb"))
+        outputs.write_results(
+            parts,
+            output,
+            plan.format,
+            layout,
+            summary=lambda book, sheet: write_summary(book, sheet, collector.findings(), plan.lang),
+            number_formats=table.number_formats,
+        )

@@ -21,10 +21,9 @@ def records(text):
 def test_a_pipe_gets_json_lines_and_the_notes_go_aside(khenche, analyzer, rows, reviews, save):
     done = khenche("analyze", "-", input=save(rows).read_text(encoding="utf-8"))
     results = analyzer.analyze_many(reviews, domain="hotel")
-    assert records(done.stdout) == [
-        dict(zip(rows[0], row, strict=True)) | {"review_column": "Nội dung"} | result.to_dict()
-        for row, result in zip(rows[1:], results, strict=True)
-    ]
+    for record, row, result in zip(records(done.stdout), rows[1:], results, strict=True):
+        expected = dict(zip(rows[0], row, strict=True)) | result.to_dict()
+        assert record == expected | {"checksum": record["checksum"], "review_column": "Nội dung"}
     for said in ("Column: 'Nội dung'", "Domain: hotel", "6 of 6", "1 blank", "Blamed most"):
         assert said in done.stderr
 
@@ -83,6 +82,14 @@ def test_mistakes_are_refused_before_any_work(khenche, rows, save, tmp_path, arg
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
 
+def test_output_is_utf_8_whatever_the_code_page(save):
+    command = [*COMMAND, save("Nội dung\nPhòng rất bẩn\n"), "-o", save("", "a.csv")]
+    done = subprocess.run(
+        command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+    assert "Nội dung" in done.stderr.decode() and "█" in done.stdout.decode()
+
+
 def test_a_redirected_input_is_not_overwritten(rows, save):
     with (source := save(rows)).open("rb") as file:
         done = subprocess.run([*COMMAND, "-", "-o", source], stdin=file, capture_output=True)
@@ -124,11 +131,12 @@ def test_a_full_disk_is_one_line(rows, save, format):
     assert done.stderr.endswith("6 of 6\nError: No space left on device.\n")
 
 
-def test_an_interrupted_run_leaves_the_earlier_output(save, tmp_path):
-    source, output = save("Phòng sạch và rất đẹp\n" * 300_000, "a.txt"), save("earlier", "out.csv")
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_an_interrupted_run_leaves_the_earlier_output(save, tmp_path, stop):
+    source, output = save("Phòng sạch và rất đẹp\n" * 100_000, "a.txt"), save("earlier", "out.csv")
     with subprocess.Popen([*COMMAND, source, "-o", output], stderr=subprocess.PIPE) as run:
         next(line for line in run.stderr if line.startswith(b"Analysing"))
-        run.send_signal(signal.SIGTERM)
+        run.send_signal(stop)
         assert b"Traceback" not in run.stderr.read()
     assert output.read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2
 
@@ -167,11 +175,11 @@ def test_a_vlsp_file_gives_a_submission_to_score(khenche, save, tmp_path, gold, 
         ("tiki.csv", 400, "content"),
         ("hasaki.csv", 400, "noi_dung_binh_luan"),
         ("books-no-header.csv", 100, "column_1"),
-        ("foody-broken-line.jsonl", 118, "comment"),  # and the broken one
+        ("foody-broken-line.jsonl", 119, "comment"),
+        ("maps-nested.json", 423, "content"),
     ],
 )
 def test_real_exports(khenche, data, tmp_path, name, count, column):
-    options = ["--skip-bad-rows"] if "broken" in name else []
-    done = khenche("analyze", data / "exports" / name, "-o", tmp_path / "a.csv", *options)
+    done = khenche("analyze", data / "exports" / name, "-o", tmp_path / "a.csv")
     assert f"Column: {column!r}" in done.stderr
     assert read_table(tmp_path / "a.csv").height == count

@@ -1,4 +1,4 @@
-"""`analyze_file` writes, and `read_results` gives it all back."""
+"""`run_job` writes, and `read_results` gives it all back."""
 
 import json
 from types import MappingProxyType
@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 
 from khenche import KhencheError, Opinion, Result, analyze_frame
 from khenche.columns import result_columns
-from khenche.pipeline import analyze_file
+from khenche.pipeline import Job, run_job
 from khenche.tables.cells import written_name
 from khenche.tables.reading import read_table
 from khenche.tables.results import read_results
@@ -23,7 +23,8 @@ def run(analyzer, tmp_path):
     def run(source, suffix, *, columns=(), domain="hotel", analyzer=analyzer, **options):
         output = tmp_path / f"{source.stem}-results.{suffix}"
         reading = ReadOptions(columns=columns)
-        analyze_file(source, output, analyzer=analyzer, domain=domain, reading=reading, **options)
+        job = Job(inputs=[source], output=output, domain=domain, reading=reading, **options)
+        run_job(job, analyzer)
         return output
 
     return run

@@ -51,12 +51,6 @@ def findings_options(
     return Options(group_by, date, stars, *lists)
 
 
-def check_page_name(page: Path) -> None:
-    from khenche.report import check_report_name
-
-    check_report_name(page)
-
-
 def report(
     results: Annotated[Path, typer.Argument(help="A file written by `khenche analyze -o`.")],
     output: Annotated[

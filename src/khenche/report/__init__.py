@@ -43,8 +43,3 @@ def check_report_name(path: Path) -> None:
             code="report_name",
             name=path.name,
         )
-
-
-def check_options(frame, *, group_by=None, date=None, stars=None, lang="vi"):  # type: ignore[no-untyped-def]
-    check_language(lang)
-    Options(group_by, date, stars).checked(frame.columns)

@@ -8,19 +8,18 @@ import base64
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import fastexcel
 
 from khenche.analyzer import Analyzer
 from khenche.errors import KhencheError
-from khenche.pipeline import Advance, Plan, analyze_file
-from khenche.report import check_options, write_report
+from khenche.findings import Options
+from khenche.pipeline import Job, run_job
 from khenche.service.schemas import FileOptions, FileRefusal, FileReport
 from khenche.service.uploads import MAX_GIGABYTES, THREADS
-from khenche.tables.reading import open_table
+from khenche.tables.reading import load_table
 from khenche.tables.source import ReadOptions
 from khenche.web.guards import describe_fault
 
@@ -40,34 +39,25 @@ def main() -> None:
 
 
 def _report(options: FileOptions, analyzer: Analyzer) -> FileReport:
-    shape = options.model_dump(include={"group_by", "date", "stars", "lang"})
     outputs = Path(tempfile.mkdtemp())
     workbook, page = outputs / "results.xlsx", outputs / "report.html"
-
-    @contextmanager
-    def check_first(plan: Plan) -> Iterator[Advance]:
-        check_options(plan.sample, **shape)
-        yield lambda _: None
-
-    outcome = analyze_file(
-        Path(options.name),
-        workbook,
-        analyzer=analyzer,
-        domain=options.domain,
+    job = Job(
+        inputs=[Path(options.name)],
         reading=_reading(options),
+        domain=options.domain,
+        options=Options(options.group_by, options.date, options.stars),
+        output=workbook,
+        report=page,
         lang=options.lang,
-        keep_results=True,
-        watch=check_first,
     )
-    assert outcome.results is not None
-    notes = write_report(outcome.results, page, **shape)
+    plan, findings = run_job(job, analyzer)
     return FileReport(
-        rows=outcome.plan.rows,
-        columns=outcome.results.frame.columns,
-        column=outcome.results.text_column,
-        domain=outcome.plan.domain,
-        skipped_lines=[line for line, _ in outcome.plan.skipped],
-        notes=[*outcome.plan.notes, *notes],
+        rows=plan.rows,
+        columns=plan.columns,
+        column=plan.text.sources[0],
+        domain=plan.domain,
+        skipped_lines=[one.values["line"] for one in plan.notes if one.code == "skipped_row"],
+        notes=[*plan.notes, *findings.notes],
         report=page.read_text(encoding="utf-8"),
         workbook=base64.b64encode(workbook.read_bytes()).decode(),
     )
@@ -82,8 +72,8 @@ def _reading(options: FileOptions) -> ReadOptions:
 
 
 def _columns(options: FileOptions) -> list[str]:
-    with suppress(KhencheError), open_table([Path(options.name)], _reading(options)) as table:
-        return table.schema.names()
+    with suppress(KhencheError):
+        return load_table(Path(options.name), _reading(options)).schema.names()
     return []
 
 

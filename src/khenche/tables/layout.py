@@ -132,10 +132,6 @@ def aspect_sides(results: pl.DataFrame) -> pl.DataFrame:
     return found.drop("rank").unique(maintain_order=True)
 
 
-def each_opinion(results: pl.DataFrame) -> pl.DataFrame:
-    return each(results, "opinions")
-
-
 def quoting_columns(columns: Collection[str]) -> list[str]:
     """The columns in which earlier results quote their reviews."""
     codes = (EVIDENCE, *QUOTED) if find_name("opinions", columns) else ()

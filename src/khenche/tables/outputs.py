@@ -110,12 +110,3 @@ def _write_comments(parts: Iterable[Analysed], file: BinaryIO) -> None:
             if polarity is None:
                 raise KhencheError("This model gives no overall polarity. Use --format vlsp2018.")
             file.write(format_comment(text, polarity).encode())
-
-
-# Until the pipeline calls `write_results`.
-SPREADSHEETS = ("csv", "tsv", "xlsx")
-write_records, write_blocks, write_comments = _write_records, _write_blocks, _write_comments
-
-
-def side_by_side(part: Analysed, aspects: tuple[str, ...] | None = None) -> pl.DataFrame:
-    return part.chunk.frame.hstack(_ours(part, None if aspects is None else Layout("", aspects)))

@@ -29,11 +29,9 @@ _ARCHIVE_SIGNATURES = (b"\x1f\x8b", b"Rar!", b"7z\xbc\xaf")
 _FOREIGN_SIGNATURES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"{\\rt")
 
 
-def read_table(
-    path: Path, options: ReadOptions | None = None, sheet: str | None = None
-) -> pl.DataFrame:
+def read_table(path: Path, options: ReadOptions | None = None) -> pl.DataFrame:
     """A whole file. Cells of CSV and text files are strings, with `""` for an empty one."""
-    return load_table(path, ReadOptions(sheets=(sheet,)) if sheet else options).frame
+    return load_table(path, options).frame
 
 
 @contextmanager

@@ -150,8 +150,3 @@ def _check_cells(table: Table, text: ReviewText) -> bool:
                 )
             )
     return changed
-
-
-def plan_review_text(frame: pl.DataFrame, asked: Sequence[str]) -> ReviewText:
-    names = [find_column(name, frame.columns) for name in asked]
-    return ReviewText({"": names or choose_review_columns(frame)}, None)

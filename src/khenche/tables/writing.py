@@ -1,6 +1,7 @@
 """Write tables, chunk by chunk, so that an output appears whole or not at all."""
 
 import codecs
+import errno
 import os
 import re
 import tempfile
@@ -60,9 +61,11 @@ def write_parquet(frames: Frames, file: BinaryIO) -> None:
         try:
             pl.scan_ipc(parts, glob=False).sink_parquet(file, row_group_size=20_000)
         except pl.exceptions.ComputeError as error:
-            if not (code := re.search(r"os error (\d+)", str(error))):
+            # Polars hides the system's error, and in the file's footer even its number.
+            if not (found := re.search(r"os error (\d+)|transport error", str(error))):
                 raise
-            raise OSError(int(code[1]), os.strerror(int(code[1]))) from None
+            number = int(found[1] or errno.ENOSPC)
+            raise OSError(number, os.strerror(number)) from None
 
 
 def json_records(frame: pl.DataFrame) -> pl.Series:

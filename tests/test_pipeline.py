@@ -1,0 +1,62 @@
+"""The job from files to outputs. Every review here is invented."""
+
+import json
+from dataclasses import replace
+
+import polars as pl
+import pytest
+
+from khenche import KhencheError
+from khenche.findings import Options
+from khenche.pipeline import Job, run_job
+from khenche.tables.reading import read_table
+
+REVIEWS = ["Phòng rất bẩn, ga giường có mùi hôi.", "Nhân viên lễ tân rất thân thiện và nhiệt tình."]
+
+
+@pytest.fixture
+def job(tmp_path):
+    (tmp_path / "a.csv").write_text(f'review,rating\n"{REVIEWS[0]}",1\n{REVIEWS[1]},5\n', "utf-8")
+    return Job(inputs=[tmp_path / "a.csv"], output=tmp_path / "results.csv", domain="hotel")
+
+
+def test_files_from_two_sites_are_compared(analyzer, job, tmp_path):
+    (tmp_path / "b.csv").write_text("Điểm,Ưu điểm,Nhược điểm\n9,Hồ bơi rất đẹp,Wifi yếu\n", "utf-8")
+    job = replace(
+        job, inputs=[tmp_path], report=tmp_path / ".report.json", options=Options("source")
+    )
+    for _ in range(2):  # The second time, the folder has the results too.
+        rows = run_job(job, analyzer).findings.reviews.rows
+    assert rows["group"].to_list() == ["a.csv", "a.csv", "b.csv"] and rows["stars"].count() == 3
+    assert read_table(job.output)["text"].to_list() == [*REVIEWS, "Hồ bơi rất đẹp\nWifi yếu"]
+    assert json.loads(job.report.read_bytes())["reviews"]["total"] == 3
+    with pytest.raises(KhencheError, match="also the input"):
+        run_job(replace(job, output=tmp_path / "b.csv"), analyzer)
+
+
+def test_corrected_results_are_replaced_only_when_asked(analyzer, job):
+    run_job(job, analyzer)
+    run_job(job, analyzer)
+    written = job.output.read_bytes()
+    job.output.write_bytes(corrected := written.replace(b",negative,", b",neutral,", 1))
+    with pytest.raises(KhencheError, match=r"corrected.*--overwrite"):
+        run_job(job, analyzer)
+    assert job.output.read_bytes() == corrected
+    run_job(replace(job, overwrite=True), analyzer)
+    assert job.output.read_bytes() == written
+
+
+def test_named_topics_come_back_as_columns(analyzer, job):
+    with job.inputs[0].open("a", encoding="utf-8") as file:
+        file.write(f"{REVIEWS[1]},5\n")
+    topics = {"Vệ sinh": ("bẩn",), "Tiếp đón": ("lễ tân",)}
+    run_job(replace(job, options=Options(topics=topics)), analyzer)
+    cells = read_table(job.output)["Vệ sinh", "Tiếp đón"].rows()
+    assert cells == [("negative", ""), ("", "positive"), ("", "positive")]
+
+
+def test_kept_results_spare_a_second_analysis(analyzer, job):
+    kept = []
+    run_job(job, analyzer, keep=kept.append)
+    run_job(job, analyzer, earlier=pl.concat(kept).with_columns(polarity=pl.lit("neutral")))
+    assert read_table(job.output)["polarity"].to_list() == ["neutral", "neutral"]
