@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from khenche.campaigns.reproduction import runs
-from khenche.campaigns.reproduction.findings import verdict
-from khenche.campaigns.reproduction.outputs import reproduce_campaigns
+from khenche.campaigns.reproduction.job import reproduce_campaigns
+from khenche.campaigns.reproduction.paper_findings import verdict
 from khenche.errors import KhencheError
 from khenche.labelled.reading import read_labelled
 from khenche.scoring.aspects import score_aspects
@@ -25,7 +25,7 @@ def finished(khenche, invented_data, tmp_path_factory):
     done = khenche("reproduce", invented_data, "-o", folder)
     assert done.returncode == 0, done.stderr
     assert done.stdout == f"{folder / 'index.html'}\n"
-    assert "Runs: 36 of 36" in done.stderr
+    assert "Runs: 38 of 38" in done.stderr
     assert "Warning" not in done.stderr
     return folder
 
@@ -77,7 +77,7 @@ def test_resuming_trains_only_what_is_missing_and_scores_khenche_anew(
     (copy / "predictions/2016-sa1-vlsp2016.txt").unlink()
     (copy / "results.json").write_text("{}")
     assert notes_of(invented_data, copy) == [
-        "Resuming: 34 of 36 runs are already finished.",
+        "Resuming: 36 of 38 runs are already finished.",
         "Training 2016-sa4 on vlsp2016 test",
         "Training 2018-sa3 on hotel dev",
     ]
@@ -95,7 +95,7 @@ def test_changed_data_is_trained_on_again(copy, invented_data, tmp_path):
 
 def test_without_torch_the_lstm_alone_is_left_out(copy, invented_data, monkeypatch):
     monkeypatch.setattr(runs, "find_spec", lambda name: None)
-    next((copy / "runs").glob("*lstm*")).unlink()
+    next((copy / "runs").glob("*lstm-words*")).unlink()
     assert 'pip install ".[train]"' in notes_of(invented_data, copy)[-1]
     assert "| LSTM | words | not run" in (copy / "tables.md").read_text(encoding="utf-8")
 
@@ -124,6 +124,12 @@ def test_markdown_and_latex_hold_the_same_rows(finished):
     assert r"FOOD\#STYLE\&OPTIONS" in latex
     assert latex.isascii()
     assert latex.count("{") == latex.count("}")
+
+
+def test_the_findings_test_the_dictionaries_and_the_best_team(finished):
+    compared = [(found["winner"], found["loser"]) for found in results(finished)["findings"]]
+    assert ("2016-sa1", "2016-sa1/maximum-entropy-n-grams") in compared
+    assert compared.count(("2018-sa1", "2018-sa3")) == 4
 
 
 def test_a_finding_needs_the_right_sign_and_significance():

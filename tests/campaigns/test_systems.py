@@ -20,7 +20,7 @@ from khenche.errors import KhencheError
 from khenche.labelled.example import Example
 from khenche.labelled.writing import write_labelled
 
-NAMES = [*SYSTEMS, "2016-sa2/lstm-words", "2016-sa5/svm-tf-idf-by-sentiment"]
+NAMES = [*SYSTEMS, "2016-sa2/lstm-vietsentiwordnet", "2016-sa5/svm-tf-idf-by-sentiment"]
 
 
 @pytest.fixture(scope="module")
@@ -109,23 +109,30 @@ def test_two_reviews_of_one_word_are_enough(name, tmp_path):
         assert result.polarity in ("positive", "negative")
 
 
-@pytest.mark.parametrize("name", ["2016-sa2", "2016-sa2/lstm-words"])
+@pytest.mark.parametrize("name", ["2016-sa2", "2016-sa2/lstm-vietsentiwordnet"])
 def test_the_seed_decides_the_model(name, models, comments, tmp_path):
     same, other = (trained(name, comments, tmp_path, seed=seed).analyze("tốt") for seed in (0, 1))
     assert same == models[name].analyze("tốt") != other
 
 
 def test_the_manifest_names_the_resources(models, comments, invented_data, tmp_path):
-    lists = "model-labelled word lists"
-    assert models["2016-sa1"].manifest.settings["resources"] == [lists]
+    lists, phrases = "model-labelled word lists", "model-labelled phrase dictionaries"
+    assert models["2016-sa1"].manifest.settings["resources"] == [phrases, lists]
     assert models["2016-sa3"].manifest.settings["resources"] == []
     for name, expected in {
-        "2016-sa1": ["VietSentiWordNet", "VnEmoLex", lists],
+        "2016-sa1": ["VietSentiWordNet", "VnEmoLex", phrases, lists],
         "2016-sa6": [lists, "vectors from the training text and 50 corpus reviews"],
     }.items():
         model = trained(name, comments, tmp_path, resources=invented_data, dev=comments[:9])
         assert model.manifest.settings["resources"] == expected
         assert model.manifest.settings["dev_scores"]["accuracy"] == 100
+
+
+def test_the_dictionaries_hold_phrases_with_and_without_accents():
+    rows = (
+        Resources(None).lexicon("phrase dictionaries").rows(["xách_dép", "xach_dep", "tốt", "te"])
+    )
+    assert rows.tolist() == [[0, 1], [0, 1], [1, 0], [0, 0]]
 
 
 def test_a_lexicon_averages_the_senses_of_a_term(invented_data):
@@ -163,13 +170,14 @@ def test_an_interrupted_network_is_not_saved(comments, tmp_path, monkeypatch):
     assert not (tmp_path / "model").exists()
 
 
-def rewrite(folder, change):
+def rewrite(folder, change, **settings):
     """Change a saved system, and make its checksum agree."""
     path = folder / "system.skops"
     classifier = skops.io.load(path, trusted=TRUSTED)
     change(classifier)
     skops.io.dump(classifier, path)
     manifest = json.loads((folder / "manifest.json").read_bytes())
+    manifest["settings"] |= settings
     manifest["crc32"][path.name] = zlib.crc32(path.read_bytes())
     (folder / "manifest.json").write_text(json.dumps(manifest))
 
@@ -190,6 +198,25 @@ def test_a_tree_that_points_outside_itself_is_refused(comments, tmp_path):
     rewrite(folder, damage)
     with pytest.raises(KhencheError, match="damaged"):
         Analyzer.load(folder)
+
+
+@pytest.mark.filterwarnings("error")
+def test_another_scikit_learn_is_named_only_where_the_model_fails(comments, tmp_path):
+    model = trained("2016-sa4", comments, tmp_path)
+    rewrite(model.folder, lambda system: None, **{"scikit-learn": "1.0.0"})
+    assert Analyzer.load(model.folder).analyze("rất tốt") == model.analyze("rất tốt")
+    rewrite(model.folder, lambda system: delattr(system.fitted, "coef_"))
+    with pytest.raises(KhencheError, match=r"does not work with.*install scikit-learn==1\.0\.0"):
+        Analyzer.load(model.folder)
+
+
+@pytest.mark.parametrize("name", ["2016-sa6", "2018-sa1"])
+def test_a_released_system_gives_what_it_gave(released, name):
+    folder = released / "campaign-systems"
+    model = Analyzer.load(folder / name)
+    for text, (polarity, found) in json.loads((folder / "answers.json").read_bytes())[name].items():
+        result = model.analyze(text)
+        assert (result.polarity, pairs(result)) == (polarity, set(map(tuple, found)))
 
 
 def test_the_commands_train_score_and_use_a_system(khenche, hotel_reviews, tmp_path):

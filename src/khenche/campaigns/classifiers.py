@@ -98,20 +98,26 @@ class AspectsThenPolarity:
         self.aspects, present = _pair_table(training)
         shared = fit_blocks(self.shared, training)
         features = side_by_side(shared, fit_blocks(self.aspect_features, training))
-        self.finder = LabelSets(self.aspect_learner, features, present.max(axis=2), training.seed)
+        self.aspect_models = LabelSets(
+            self.aspect_learner, features, present.max(axis=2), training.seed
+        )
         rows, aspects, polarities = np.nonzero(present)
         own = fit_blocks(self.polarity_features, training)
         features = self._with_aspects(shared[rows], own[rows], aspects)
-        self.judge = fit_estimator(self.polarity_learner, features, polarities, training.seed)
+        self.polarity_model = fit_estimator(
+            self.polarity_learner, features, polarities, training.seed
+        )
 
     def predict(self, documents: Sequence[Document]) -> list[Answer]:
         shared = transform_blocks(self.shared, documents)
         features = side_by_side(shared, transform_blocks(self.aspect_features, documents))
-        rows, aspects = np.nonzero(self.finder.scores(features) > 0)
+        rows, aspects = np.nonzero(self.aspect_models.scores(features) > 0)
         if not len(rows):
             return [Answer()] * len(documents)
         own = transform_blocks(self.polarity_features, documents)
-        polarities = self.judge.predict(self._with_aspects(shared[rows], own[rows], aspects))
+        polarities = self.polarity_model.predict(
+            self._with_aspects(shared[rows], own[rows], aspects)
+        )
         return _answers(len(documents), self.aspects, rows, aspects, polarities)
 
     def _with_aspects(

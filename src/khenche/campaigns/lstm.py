@@ -11,7 +11,8 @@ from khenche.campaigns.classifiers import Answer, likeliest, polarity_numbers
 from khenche.campaigns.documents import Document
 from khenche.campaigns.features.block import Training
 from khenche.campaigns.learners import batch_size
-from khenche.campaigns.vocabulary import Vocabulary
+from khenche.campaigns.resources import LexiconName
+from khenche.campaigns.terms import Terms
 from khenche.errors import needs_extra
 from khenche.schema import POLARITIES
 
@@ -24,19 +25,27 @@ MOST_WORDS = 200
 
 @dataclass
 class Lstm:
-    """Word vectors that go on learning, an LSTM, and each state's maximum over the comment."""
+    """Word vectors that go on learning, an LSTM, and each state's maximum over the comment.
+
+    With a `lexicon`, a word's vector also starts with its positive and its negative score.
+    """
 
     hidden: int
     epochs: int
     rate: float = 5e-3
     dropout: float = 0.4
+    lexicon: LexiconName | None = None
 
     def fit(self, training: Training) -> None:
         with needs_extra("train"):
             import torch
 
-        self.vocabulary = Vocabulary.learn([document.words for document in training.documents])
-        vectors = training.vectors().rows(["\n", *self.vocabulary.numbers])
+        self.vocabulary = Terms.learn([document.words for document in training.documents])
+        lexicons = [training.lexicon(self.lexicon)] if self.lexicon else []
+        for lexicon in lexicons:  # Its words count even if the training text lacks them.
+            self.vocabulary = Terms(self.vocabulary.numbers | lexicon.vocabulary.numbers)
+        terms = ["\n", *self.vocabulary.numbers]
+        vectors = np.hstack([table.rows(terms) for table in (training.vectors(), *lexicons)])
         labels = torch.from_numpy(polarity_numbers(training))
         batches = self._batches(training.documents, batch_size(len(labels), most=BATCH))
         with torch.random.fork_rng(devices=[]):

@@ -15,12 +15,12 @@ import numpy as np
 import polars as pl
 
 from khenche.campaigns.documents import Document
+from khenche.campaigns.terms import Terms, WordTable
 from khenche.campaigns.vectors import train_vectors
-from khenche.campaigns.vocabulary import Vocabulary, WordTable
 from khenche.errors import KhencheError
-from khenche.text import words
+from khenche.text import strip_accents, words
 
-LexiconName = Literal["word lists", "VietSentiWordNet", "VnEmoLex"]
+LexiconName = Literal["word lists", "phrase dictionaries", "VietSentiWordNet", "VnEmoLex"]
 Entry = tuple[str, float, float]
 
 FILES = {
@@ -30,6 +30,7 @@ FILES = {
 }
 CORPUS_SAMPLE = 30_000
 WORD_LISTS_FILE = Path(__file__).with_name("word_lists.toml")
+DICTIONARIES_FILE = Path(__file__).with_name("phrase_dictionaries.toml")
 WORD_LISTS_SOURCE = "model-labelled word lists"
 
 
@@ -37,10 +38,14 @@ def _spelling(phrase: str) -> str:
     return "_".join(words(phrase))
 
 
-WORD_LISTS = {
-    name: dict.fromkeys(map(_spelling, phrases.split(",")))
-    for name, phrases in tomllib.loads(WORD_LISTS_FILE.read_text(encoding="utf-8")).items()
-}
+def _read_lists(path: Path) -> dict[str, list[str]]:
+    return {
+        name: list(dict.fromkeys(map(_spelling, phrases.split(","))))
+        for name, phrases in tomllib.loads(path.read_text(encoding="utf-8")).items()
+    }
+
+
+WORD_LISTS = _read_lists(WORD_LISTS_FILE)
 
 
 class Resources:
@@ -60,8 +65,10 @@ class Resources:
         if name not in self._lexicons:
             if name in self.paths:
                 self._lexicons[name] = _lexicon(name, _READERS[name](self.paths[name]))
+            elif name == "phrase dictionaries":
+                self._lexicons[name] = _lexicon(f"model-labelled {name}", _dictionary_entries())
             else:
-                self._lexicons[name] = _lexicon(WORD_LISTS_SOURCE, _listed_entries())
+                self._lexicons[name] = _lexicon(WORD_LISTS_SOURCE, _listed_entries(WORD_LISTS))
         return self._lexicons[name]
 
     def vectors(self, documents: Sequence[Document]) -> WordTable:
@@ -94,12 +101,18 @@ def _lexicon(source: str, entries: Iterable[Entry]) -> WordTable:
     for term, positive, negative in entries:
         senses[_spelling(term)].append((positive, negative))
     scores = np.array([np.mean(scores, axis=0) for scores in senses.values()], np.float32)
-    return WordTable(source, Vocabulary(senses), scores)
+    return WordTable(source, Terms(senses), scores)
 
 
-def _listed_entries() -> Iterator[Entry]:
-    yield from ((term, 1, 0) for term in WORD_LISTS["positive"])
-    yield from ((term, 0, 1) for term in WORD_LISTS["negative"])
+def _listed_entries(lists: dict[str, list[str]]) -> Iterator[Entry]:
+    yield from ((term, 1, 0) for term in lists["positive"])
+    yield from ((term, 0, 1) for term in lists["negative"])
+
+
+def _dictionary_entries() -> list[Entry]:
+    """A phrase also counts without its accents. One syllable would then be another word."""
+    entries = [*_listed_entries(WORD_LISTS), *_listed_entries(_read_lists(DICTIONARIES_FILE))]
+    return entries + [(strip_accents(term), pos, neg) for term, pos, neg in entries if "_" in term]
 
 
 def _read_sentiwordnet(path: Path) -> list[Entry]:

@@ -4,7 +4,7 @@ The paper gives learners and features but no settings, so the numbers were chose
 docs/campaigns.md says how, and names the substitutes for what the teams did not publish.
 """
 
-from khenche.campaigns.classifiers import AspectsThenPolarity, PairsAsLabels
+from khenche.campaigns.classifiers import AspectsThenPolarity, OverallPolarity, PairsAsLabels
 from khenche.campaigns.declaration import System, Variant, each_with_each
 from khenche.campaigns.features.lexical import MeanVector, Negations, SentimentCues, SentimentScores
 from khenche.campaigns.features.ngrams import LogCountRatios, Ngrams, Tfidf, Weighted
@@ -32,13 +32,17 @@ SA1_2016 = System(
         },
         features={
             "n-grams and dictionaries": [
-                Tfidf("syllables", 3),
-                SentimentScores("word lists", scale=0.2),
-                SentimentCues("word lists", scale=0.2),
+                Ngrams("syllables", 3),
+                SentimentScores("phrase dictionaries", scale=0.2),
+                SentimentCues("phrase dictionaries", scale=0.2),
                 SentimentCues("VietSentiWordNet", scale=0.1),
                 SentimentCues("VnEmoLex", scale=0.1),
             ]
         },
+    ),
+    # Not the team's: it shows what the dictionaries add.
+    Variant(
+        "maximum entropy", "n-grams", OverallPolarity(maximum_entropy(3), [Ngrams("syllables", 3)])
     ),
     best="maximum-entropy-n-grams-and-dictionaries",
 )
@@ -56,6 +60,8 @@ SA2_2016 = System(
             ],
         },
     ),
+    Variant("LSTM", "VietSentiWordNet", Lstm(hidden=64, epochs=6, lexicon="VietSentiWordNet")),
+    # Not the team's: it shows what the lexicon adds.
     Variant("LSTM", "words", Lstm(hidden=64, epochs=6)),
     best="network-tf-idf",
 )
@@ -126,12 +132,12 @@ SA1_2018 = System(
         "SVMs in two stages",
         "n-grams, words and POS tags",
         AspectsThenPolarity(
-            shared=[Tfidf("syllables", 3, most=30_000), Ngrams("tags", scale=0.03)],
-            aspect_learner=svm(0.3, balanced=True),
-            aspect_features=[Tfidf("words")],
-            polarity_learner=svm(0.3),
+            shared=[Ngrams("syllables", 3, most=30_000), Ngrams("tags", scale=0.03)],
+            aspect_learner=svm(1, balanced=True),
+            aspect_features=[Ngrams("words")],
+            polarity_learner=svm(1.5),
             polarity_features=[
-                Tfidf("words"),
+                Ngrams("words"),
                 Marks("elongated words"),
                 Marks("hashtags"),
                 Marks("punctuation"),

@@ -14,14 +14,13 @@ from khenche.scoring.gold import aspects_of
 from khenche.text import is_blank
 
 with needs_extra("baselines"):
-    import sklearn
     from threadpoolctl import threadpool_limits
 
     from khenche.campaigns.declaration import System
     from khenche.campaigns.documents import Document
     from khenche.campaigns.features.block import Training
     from khenche.campaigns.resources import Resources
-    from khenche.campaigns.saved import Baseline
+    from khenche.campaigns.saved import LIBRARIES, Baseline
     from khenche.campaigns.systems import find_system
 
 
@@ -91,7 +90,7 @@ def fit_baseline(
             "features": variant.features,
             "resources": sorted(training.sources),
             "seed": seed,
-            "scikit-learn": sklearn.__version__,
+            **LIBRARIES,
         },
     )
     return Baseline(classifier, manifest)

@@ -12,15 +12,15 @@ from scipy.sparse import csr_matrix
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from khenche.campaigns.vocabulary import Floats, Vocabulary
+from khenche.campaigns.terms import Floats, Terms
 
 DIMENSIONS = 100
 WINDOW = 4
 MOST_WORDS = 15_000
 
 
-def train_vectors(texts: Sequence[Sequence[str]]) -> tuple[Vocabulary, Floats]:
-    vocabulary = Vocabulary.learn(texts, MOST_WORDS)
+def train_vectors(texts: Sequence[Sequence[str]]) -> tuple[Terms, Floats]:
+    vocabulary = Terms.learn(texts, MOST_WORDS)
     # A window's worth of unknown words keeps neighbouring texts apart.
     stream = vocabulary.lookup(chain.from_iterable([*text, *["\n"] * WINDOW] for text in texts))
     counts = csr_matrix((len(vocabulary),) * 2, dtype=np.float32)

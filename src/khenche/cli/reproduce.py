@@ -25,7 +25,7 @@ def reproduce(
     Run it again with the same DIR to go on after an interruption.
     """
     with needs_extra("baselines"):
-        from khenche.campaigns.reproduction.outputs import PAGE, reproduce_campaigns
+        from khenche.campaigns.reproduction.job import PAGE, reproduce_campaigns
         from khenche.campaigns.reproduction.runs import RUNS
 
     with progress("Runs", len(RUNS)) as advance:

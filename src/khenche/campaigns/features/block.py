@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix, hstack
 
 from khenche.campaigns.documents import Document
 from khenche.campaigns.resources import LexiconName, Resources
-from khenche.campaigns.vocabulary import WordTable
+from khenche.campaigns.terms import WordTable
 from khenche.labelled.example import Example
 
 

@@ -11,7 +11,7 @@ from khenche.campaigns.documents import Document
 from khenche.campaigns.features.block import Block, Training, side_by_side
 from khenche.campaigns.features.ngrams import Ngrams
 from khenche.campaigns.resources import WORD_LISTS, WORD_LISTS_SOURCE, LexiconName
-from khenche.campaigns.vocabulary import Floats, Vocabulary
+from khenche.campaigns.terms import Floats, Terms
 
 LONGEST_PHRASE = 5
 # How many syllables a reverser or a booster reaches.
@@ -104,10 +104,10 @@ class MeanVector(Block):
         return csr_matrix(normalize(counts.sign() @ self.vectors.values))
 
 
-def _word_list(name: str, training: Training) -> Vocabulary:
+def _word_list(name: str, training: Training) -> Terms:
     """A copy for the block to keep, so that a saved model does not change with the lists."""
     training.sources.add(WORD_LISTS_SOURCE)
-    return Vocabulary(WORD_LISTS[name])
+    return Terms(WORD_LISTS[name])
 
 
 def _phrases(syllables: list[str], known: Container[str]) -> Iterator[tuple[str, int, int]]:
@@ -121,7 +121,7 @@ def _phrases(syllables: list[str], known: Container[str]) -> Iterator[tuple[str,
         start = end
 
 
-def _positions(syllables: list[str], listed: Vocabulary) -> set[int]:
+def _positions(syllables: list[str], listed: Terms) -> set[int]:
     return {start for _, start, _ in _phrases(syllables, listed.numbers)}
 
 

@@ -1,16 +1,18 @@
 """Blocks with a column for each n-gram."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
 from scipy.sparse import csr_matrix, diags
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from khenche.campaigns.documents import Document, Unit
 from khenche.campaigns.features.block import Block, Training, side_by_side
-from khenche.campaigns.vocabulary import Floats, Vocabulary
+from khenche.campaigns.terms import Floats, Terms
 
 
 @dataclass
@@ -29,22 +31,18 @@ class Ngrams(Block):
 
     def fit(self, training: Training) -> None:
         terms = list(map(self.terms, training.documents))
-        self.vocabulary = Vocabulary.learn(terms, self.most)
+        self.vocabulary = Terms.learn(terms, self.most)
         self.weights = self.weigh(self.vocabulary.count(terms), training).astype(np.float32)
 
     def terms(self, document: Document) -> list[str]:
-        units: list[str] = getattr(document, self.unit)
-        terms = list(units)
-        for length in range(2, self.longest + 1):
-            terms += map(" ".join, zip(*(units[start:] for start in range(length)), strict=False))
-        return terms
+        return _ngram_cutter(self.longest)(getattr(document, self.unit))
 
     def weigh(self, counts: csr_matrix, training: Training) -> Floats:
         """A weight for each term."""
         return np.ones(len(self.vocabulary), np.float32)
 
     def transform(self, documents: Sequence[Document]) -> csr_matrix:
-        counts = self.vocabulary.count(list(map(self.terms, documents)))
+        counts = self.vocabulary.count(map(self.terms, documents))
         counts.data = 1 + np.log(counts.data)
         parts = [counts @ diags(weights) for weights in np.atleast_2d(self.weights)]
         return side_by_side(
@@ -65,11 +63,11 @@ class Tfidf(Ngrams):
             scores = np.asarray(self.transform(training.documents).sum(axis=0)).ravel()
             kept = np.argsort(-scores, kind="stable")[: self.keep]
             terms = list(self.vocabulary.numbers)
-            self.vocabulary = Vocabulary(terms[number] for number in kept)
+            self.vocabulary = Terms(terms[number] for number in kept)
             self.weights = self.weights[kept]
 
     def weigh(self, counts: csr_matrix, training: Training) -> Floats:
-        weights: Floats = 1 + np.log((1 + counts.shape[0]) / (1 + counts.getnnz(axis=0)))
+        weights: Floats = TfidfTransformer().fit(counts).idf_
         return weights
 
 
@@ -106,3 +104,10 @@ class Weighted(Block):
 
     def transform(self, documents: Sequence[Document]) -> csr_matrix:
         return self.words.transform(documents)
+
+
+@cache
+def _ngram_cutter(longest: int) -> Callable[[list[str]], list[str]]:
+    vectoriser = CountVectorizer(preprocessor=list, tokenizer=list, ngram_range=(1, longest))
+    cutter: Callable[[list[str]], list[str]] = vectoriser.build_analyzer()
+    return cutter

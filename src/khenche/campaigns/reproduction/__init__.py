@@ -1,4 +1,4 @@
-"""Rebuilds the paper: data sets → runs → results → tables and charts → files.
+"""Rebuilds the paper: data sets → runs → scores → tables and charts → files.
 
-`outputs.py` holds the whole job. Everything after `results.py` reads only what results.json holds.
+`job.py` holds the whole job. Everything after `scores.py` reads only what results.json holds.
 """

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from khenche.campaigns.reproduction.results import OWN, Json
+from khenche.campaigns.reproduction.scores import OWN, Json
 from khenche.campaigns.reproduction.tables import PHASES, aspect_f1
 
 # Told apart by colour-blind readers, and by shape in grey print.

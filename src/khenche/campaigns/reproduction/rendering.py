@@ -6,7 +6,7 @@ from itertools import groupby
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from khenche.campaigns.reproduction.charts import draw_charts
-from khenche.campaigns.reproduction.results import Json
+from khenche.campaigns.reproduction.scores import Json
 from khenche.campaigns.reproduction.sets import DOMAINS
 from khenche.campaigns.reproduction.tables import Column, Table, build_tables
 

@@ -13,12 +13,12 @@ from khenche.campaigns.declaration import System, Variant
 from khenche.campaigns.documents import Document
 from khenche.campaigns.lstm import Lstm
 from khenche.campaigns.reproduction.sets import COMMENTS, DOMAINS, Sets
-from khenche.campaigns.resources import WORD_LISTS_FILE, Resources
+from khenche.campaigns.resources import DICTIONARIES_FILE, WORD_LISTS_FILE, Resources
 from khenche.campaigns.systems import SYSTEMS
 from khenche.campaigns.training import fit_baseline
 from khenche.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Runner:
     def __init__(self, sets: Sets, resources: Resources, folder: Path, seed: int) -> None:
         self._sets, self._resources, self._folder, self._seed = sets, resources, folder, seed
         self._read = cache(Document)
-        files = [WORD_LISTS_FILE, *resources.paths.values()]
+        files = [WORD_LISTS_FILE, DICTIONARIES_FILE, *resources.paths.values()]
         shared = _digest(
             FORMAT_VERSION, __version__, seed, *(_digest(f.read_bytes()) for f in files)
         )

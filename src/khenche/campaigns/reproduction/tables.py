@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from khenche.campaigns.reproduction.findings import SIGNIFICANCE
-from khenche.campaigns.reproduction.results import OWN, Json, find_run
+from khenche.campaigns.reproduction.paper_findings import SIGNIFICANCE
+from khenche.campaigns.reproduction.scores import OWN, Json, find_run
 from khenche.campaigns.reproduction.sets import COMMENTS, DOMAINS
 
 NOTHING = "–"

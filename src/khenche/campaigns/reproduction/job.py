@@ -6,8 +6,8 @@ from pathlib import Path
 
 from khenche import Analyzer
 from khenche.campaigns.reproduction.rendering import render_files
-from khenche.campaigns.reproduction.results import gather_results
 from khenche.campaigns.reproduction.runs import RUNS, Outcome, Run, Runner
+from khenche.campaigns.reproduction.scores import gather_results
 from khenche.campaigns.reproduction.sets import Sets, read_sets
 from khenche.campaigns.resources import Resources
 from khenche.errors import KhencheError

@@ -1,13 +1,13 @@
 """Numbered terms, and tables with a row of numbers for each term."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
+from sklearn.feature_extraction.text import CountVectorizer
 
 Floats = NDArray[np.float32]
 
@@ -15,19 +15,22 @@ Floats = NDArray[np.float32]
 _ENOUGH_TO_PRUNE = 500
 
 
-class Vocabulary:
+class Terms:
     """A number for each term."""
 
     def __init__(self, terms: Iterable[str]) -> None:
         self.numbers = {term: number for number, term in enumerate(terms)}
+        self._counter = CountVectorizer(analyzer=iter, vocabulary=self.numbers, dtype=np.float32)
 
     @classmethod
-    def learn(cls, documents: Sequence[Iterable[str]], most: int | None = None) -> "Vocabulary":
-        """The terms that occur in more than one document, the most widespread first."""
-        spread = Counter(chain.from_iterable(map(dict.fromkeys, documents)))
+    def learn(cls, documents: Sequence[Iterable[str]], most: int | None = None) -> "Terms":
+        """The terms that occur in more than one document, or the `most` widespread of them."""
         least = 2 if len(documents) >= _ENOUGH_TO_PRUNE else 1
-        terms = [term for term, count in spread.most_common(most) if count >= least]
-        return cls(terms or [""])  # learners refuse a matrix without columns
+        counter = CountVectorizer(analyzer=iter, min_df=least, max_features=most, binary=True)
+        try:
+            return cls(counter.fit(documents).get_feature_names_out())
+        except ValueError:  # There is none, and learners refuse a matrix without columns.
+            return cls([""])
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -36,20 +39,16 @@ class Vocabulary:
         """Each term's number, or -1 for an unknown one."""
         return np.fromiter(map(self.numbers.get, terms, repeat(-1)), np.int32)
 
-    def count(self, documents: Sequence[Sequence[str]]) -> csr_matrix:
+    def count(self, documents: Iterable[Iterable[str]]) -> csr_matrix:
         """How often each term occurs in each document."""
-        columns = self.lookup(chain.from_iterable(documents))
-        rows = np.repeat(np.arange(len(documents), dtype=np.int32), list(map(len, documents)))
-        known = columns >= 0
-        cells = np.ones(known.sum(), np.float32), (rows[known], columns[known])
-        return csr_matrix(cells, shape=(len(documents), len(self)))
+        return self._counter.transform(documents)
 
     # Saved as one string: skops takes seconds over a large dictionary.
     def __getstate__(self) -> dict[str, str]:
         return {"terms": "\n".join(self.numbers)}
 
     def __setstate__(self, state: dict[str, str]) -> None:
-        self.numbers = Vocabulary(state["terms"].split("\n")).numbers
+        vars(self).update(vars(Terms(state["terms"].split("\n"))))
 
 
 @dataclass
@@ -57,7 +56,7 @@ class WordTable:
     """A lexicon, whose two columns are the positive and the negative score, or word vectors."""
 
     source: str
-    vocabulary: Vocabulary
+    vocabulary: Terms
     values: Floats
 
     def rows(self, terms: Iterable[str]) -> Floats:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from khenche import Analyzer, __version__
-from khenche.campaigns.reproduction.findings import COMPARISONS, Comparison, verdict
+from khenche.campaigns.reproduction.paper_findings import FINDINGS, Finding, verdict
 from khenche.campaigns.reproduction.runs import RUNS, Outcome, Run
 from khenche.campaigns.reproduction.sets import COMMENTS, Sets
 from khenche.campaigns.saved import as_result
@@ -52,7 +52,7 @@ def gather_results(
         },
         "published": PUBLISHED,
         "runs": rows + [_own_row(analyzer, name, sets, seed) for name in sets],
-        "findings": [_compare(comparison, tested, seed) for comparison in COMPARISONS],
+        "findings": [_compare(finding, tested, seed) for finding in FINDINGS],
     }
 
 
@@ -83,13 +83,13 @@ def _own_row(analyzer: Analyzer, data: str, sets: Sets, seed: int) -> Json:
     }
 
 
-def _compare(comparison: Comparison, tested: Mapping[tuple[str, str], Scores], seed: int) -> Json:
+def _compare(finding: Finding, tested: Mapping[tuple[str, str], Scores], seed: int) -> Json:
     winner, loser = (
-        tested[name, comparison.data].figures[comparison.figure]
-        for name in (comparison.winner, comparison.loser)
+        tested[name, finding.data].figures[finding.figure]
+        for name in (finding.winner, finding.loser)
     )
     p_value = paired_p_value(winner.statistic, loser.statistic, RESAMPLES, seed)
-    return comparison._asdict() | {
+    return finding._asdict() | {
         "winner_f1": round(winner.value, 2),
         "loser_f1": round(loser.value, 2),
         "p_value": round(p_value, 4),
