@@ -2,7 +2,8 @@ import pytest
 
 from khenche import KhencheError
 from khenche.labelled.example import Example
-from khenche.labelled.vlsp import format_block, format_comment
+from khenche.tables.reading import read_table
+from khenche.tables.vlsp import format_block, format_comment
 
 BLOCKS = """#1
 Phòng sạch, giá hơi cao.
@@ -51,6 +52,12 @@ def test_comments_with_label_lines(read, gap):
     assert read(content, "positive-run.txt") == expected
 
 
+def test_analysis_reads_the_same_comments(read, tmp_path):
+    examples = read("Pin trâu\npos\nMáy nóng\ntiêu cực\nTạm\nneu\n", "a.txt")
+    assert [one.polarity for one in examples] == ["positive", "negative", "neutral"]
+    assert read_table(tmp_path / "a.txt")["text"].to_list() == [one.text for one in examples]
+
+
 def test_a_file_named_after_its_class(read):
     examples = read("Pin yếu  \n\nMáy nóng\n", "SA-training_negative.txt")
     assert examples == [Example("Pin yếu", "negative"), Example("Máy nóng", "negative")]
@@ -64,7 +71,7 @@ def test_a_file_named_after_its_class(read):
         (BLOCKS.replace(", POS}", "}"), r"line 11 \(record 3\).*no opinion"),
         (BLOCKS.replace("#2\n", ""), r"line 5 \(record 1\).*`#2`"),
         (BLOCKS.replace("#1\n", ""), r"line 1 .*`#1` is missing"),
-        (BLOCKS.replace(", giá", "\ngiá"), r"line 3 \(record 1\).*one line"),
+        (BLOCKS.replace("tôi tới", "tôi\ntới"), r"line 7 \(record 2\).*no opinion"),
         ("Pin trâu\nPOS\nMáy nóng\nNGE\n", r"line 4 \(record 2\).*'NGE'"),
         ("Pin trâu\nPOS\nMáy nóng\nLoa rè\nNEG\n", r"line 4 \(record 2\)"),
         ("Pin trâu\nPOS\nMáy nóng\n", r"line 3 \(record 2\).*missing"),

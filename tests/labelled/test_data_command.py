@@ -27,6 +27,20 @@ def test_stats_count_labels_duplicates_and_overlap(khenche, labels, tmp_path):
     assert "GIÁ" in khenche("data", "stats", labels).stdout
 
 
+def test_the_reading_options_and_their_notes(khenche, tmp_path):
+    rows = [
+        "Nhãn,Tiêu đề,Bài",
+        "POS,Ổn,Quán ngon lắm",
+        "NEG,Chán,Chờ lâu quá,,thừa",
+        "NEU,Tạm,Cũng được",
+    ]
+    (path := tmp_path / "a.csv").write_text("\n".join(rows), "utf-16-le")
+    options = ("--column", "tieu de", "--encoding", "utf-16-le", "--skip-bad-rows")
+    run = khenche("data", "convert", path, *options, "-o", tmp_path / "a.jsonl")
+    assert "line 3" in run.stderr
+    assert [one.text for one in read_labelled(tmp_path / "a.jsonl")] == ["Ổn", "Tạm"]
+
+
 def test_convert_keeps_labels_and_other_columns(khenche, labels, tmp_path):
     assert khenche("data", "convert", labels, "-o", tmp_path / "a.jsonl").returncode == 0
     assert read_labelled(tmp_path / "a.jsonl") == read_labelled(labels)

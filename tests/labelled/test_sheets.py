@@ -40,6 +40,8 @@ def test_polarity_however_spelled(read, header, labels):
     ("name", "content"),
     [
         ("a.csv", f"{GOOD},POS\n{BAD},NEG\n{PLAIN},NEU\n"),
+        ("a.csv", "".join(f"{one.polarity},{one.text}\n" for one in OVERALL)),
+        ("a.csv", f"{GOOD},tích cực\n{BAD},tiêu cực\n{PLAIN},trung tính\n"),
         ("a.txt", f"{GOOD}\tPOS\n{BAD}\tNEG\n{PLAIN}\tNEU\n"),
         ("a.txt", f"text,label\n{GOOD},1\n{BAD},-1\n{PLAIN},0\n"),
         ("a.tsv", f"Class\tData\n1\t{GOOD}\n-1\t{BAD}\n0\t{PLAIN}\n"),
@@ -101,6 +103,34 @@ def test_a_row_for_each_opinion(read):
 def test_one_aspect_for_each_text_gives_the_overall_polarity_too(read):
     examples = read(f"sentence,sentiment,topic\n{GOOD},POS,app\n{GOOD},POS,app\n")
     assert examples == [Example(GOOD, "positive", (("APP", "positive"),))] * 2
+
+
+@pytest.mark.parametrize("header", ["Thái độ", "Kết quả", "Đánh giá chung"])
+def test_a_name_that_is_the_polarity_or_an_aspect(read, header):
+    aspect = header.upper()
+    assert read(f"text,{header},phí\n{GOOD},POS,\n{BAD},NEG,NEG\n")[0] == Example(
+        GOOD, "positive", ()
+    )
+    assert read(f"text,{header},phí\n{GOOD},POS,\n{BAD},,NEG\n")[0].opinions == (
+        (aspect, "positive"),
+    )
+    assert read(f"text,polarity,{header}\n{GOOD},NEU,POS\n") == [
+        Example(GOOD, "neutral", ((aspect, "positive"),))
+    ]
+
+
+def test_every_sheet_is_read_and_a_slip_is_found_on_its_own(tmp_path):
+    def save(label):
+        with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+            for name, one in zip(("An", "Bình", "Chi"), OVERALL, strict=True):
+                sheet = workbook.add_worksheet(name)
+                sheet.write_row(0, 0, ["review", "nhãn"])
+                sheet.write_row(1, 0, [one.text, label if name == "Chi" else one.polarity])
+        return tmp_path / "a.xlsx"
+
+    assert read_labelled(save("NEU")) == OVERALL
+    with pytest.raises(KhencheError, match="sheet 'Chi', row 2"):
+        read_labelled(save("NUE"))
 
 
 def test_stars_and_spam(read):

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from khenche import KhencheError
 from khenche.labelled.example import Example, Passage
-from khenche.labelled.reading import read_labelled
-from khenche.labelled.writing import write_labelled
+from khenche.labelled.reading import open_labelled, read_labelled
+from khenche.labelled.writing import write_labelled, write_split
 from khenche.schema import POLARITIES
 
 TABLES = [".csv", ".tsv", ".xlsx", ".jsonl", ".parquet"]
@@ -39,6 +39,19 @@ def test_passages_and_missing_labels_come_back(tmp_path, suffix):
     ]
     write_labelled(written, tmp_path / f"a{suffix}")
     assert read_labelled(tmp_path / f"a{suffix}") == written
+
+
+@pytest.mark.parametrize("suffix", [".txt", *TABLES])
+def test_parts_keep_the_names_that_a_team_typed(tmp_path, suffix):
+    names = {"THẺ ATM": "Thẻ ATM", "OTP": "OTP", "THÁI ĐỘ": "Thái độ", "PHÍ": "Phí"}
+    pairs = [(aspect, "negative") for aspect in list(names)[:3]]
+    written = [Example(f"Lần {n} ghé", opinions=(pairs[n % 3],)) for n in range(12)]
+    paths = [tmp_path / f"{name}{suffix}" for name in ("train", "test")]
+    assert write_split(written, dict.fromkeys(paths, 1), aspects=names) == dict.fromkeys(paths, 6)
+    files = list(map(open_labelled, paths))
+    assert {one for file in files for one in file.examples} == set(written)
+    assert files[0].aspect_names == {"THẺ ATM": "Thẻ ATM", "OTP": "OTP"}
+    assert ("PHÍ" in files[0].others) == (suffix in TABLES[:3])
 
 
 PLAIN = Example("Pin trâu", opinions=(("BATTERY", "positive"),))

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 from khenche.labelled.reading import read_labelled
-from khenche.labelled.vlsp import format_block
 from khenche.scoring.evaluation import evaluate
+from khenche.tables.vlsp import format_block
 from khenche.text import strip_accents
 
 SHEET = """review,polarity,stars,spam,ROOMS#CLEANLINESS,SERVICE#GENERAL

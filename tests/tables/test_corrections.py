@@ -181,7 +181,7 @@ def test_the_aspects_are_what_the_cells_say(write, seed):
 def test_a_missed_complaint_is_added_in_the_review_s_words(write):
     path = edit(write("csv"), 1, {"complaints": "=Phòng bẩn | bãi xe xa | Muỗi nhiều"})
     assert remarks(path, 1)[2:] == [("complaint", "muỗi nhiều")]
-    with pytest.raises(KhencheError, match="row 3.*'nhiều gián' is not in the review"):
+    with pytest.raises(KhencheError, match=r"row 3.*'nhiều gián' is not in the review"):
         read_results(edit(path, 1, {"complaints": "nhiều gián"}))
 
 

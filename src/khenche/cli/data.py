@@ -1,11 +1,8 @@
 """`khenche data`: count, convert and split labelled files."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
@@ -13,9 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from khenche.cli.options import reads_tables
 from khenche.cli.terminal import note
 from khenche.errors import KhencheError
-from khenche.files import refuse_overwriting, replacing
+from khenche.files import refuse_overwriting
+from khenche.tables.source import ReadOptions
 
 if TYPE_CHECKING:
     from khenche.labelled.reading import LabelledFile
@@ -31,15 +30,17 @@ _PARTS = {2: ("train", "test"), 3: ("train", "dev", "test")}
 
 
 @data.command()
+@reads_tables
 def stats(
     files: Files,
+    reading: ReadOptions,
     as_json: Annotated[bool, typer.Option("--json", help="Print the counts as JSON.")] = False,
 ) -> None:
     """Count labels and duplicates, and the reviews that files share."""
     from khenche.labelled.statistics import count_overlap, describe
     from khenche.scoring.display import format_statistics
 
-    sets = {str(file.path): file.examples for file in open_with_notes(files)}
+    sets = {str(file.path): file.examples for file in open_with_notes(files, reading)}
     described = {name: describe(examples) for name, examples in sets.items()}
     overlap = {
         (later, earlier): count_overlap(sets[later], sets[earlier])
@@ -56,8 +57,10 @@ def stats(
 
 
 @data.command()
+@reads_tables
 def convert(
     files: Files,
+    reading: ReadOptions,
     output: Annotated[
         Path,
         typer.Option(
@@ -69,19 +72,23 @@ def convert(
     lossy: Lossy = False,
 ) -> None:
     """Write labelled files as one file in another format, without loss."""
-    from khenche.labelled.reading import other_columns
+    from khenche.labelled.reading import aspect_names, other_columns
     from khenche.labelled.writing import write_labelled
 
     refuse_overwriting(output, *files)
-    opened = open_with_notes(files)
+    opened = open_with_notes(files, reading)
     examples = [example for file in opened for example in file.examples]
-    write_labelled(examples, output, others=other_columns(opened), lossy=lossy)
+    write_labelled(
+        examples, output, others=other_columns(opened), aspects=aspect_names(opened), lossy=lossy
+    )
     note(f"Wrote {len(examples):,} reviews to {output}.")
 
 
 @data.command()
+@reads_tables
 def split(
     files: Files,
+    reading: ReadOptions,
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the parts.")
     ],
@@ -96,44 +103,32 @@ def split(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace earlier parts.")] = False,
 ) -> None:
     """Make a seeded, stratified split in which no review is in two parts."""
-    from khenche.labelled.reading import other_columns
-    from khenche.labelled.splitting import split_positions
-    from khenche.labelled.writing import SUFFIXES, write_labelled
+    from khenche.labelled.reading import aspect_names, other_columns
+    from khenche.labelled.writing import SUFFIXES, write_split
 
     named = parse_shares(shares)
-    opened = open_with_notes(files)
+    opened = open_with_notes(files, reading)
     examples = [example for file in opened for example in file.examples]
-    others = other_columns(opened)
     own = files[0].suffix.lower()
     suffix = suffix.lstrip(".") if suffix else own[1:] if own in SUFFIXES else "jsonl"
-    paths = [output / f"{name}.{suffix}" for name in named]
-    parts = dict(zip(paths, split_positions(examples, list(named.values()), seed), strict=True))
-    for path, part in parts.items():
+    paths = {output / f"{name}.{suffix}": share for name, share in named.items()}
+    for path in paths:
         refuse_overwriting(path, *files)
         if path.exists() and not overwrite:
             raise KhencheError(f"{path} exists. Choose another folder, or add --overwrite.")
-        if not part:
-            raise KhencheError(f"There are too few different reviews to fill {path.name}.")
     output.mkdir(parents=True, exist_ok=True)
-    # All parts appear together: old and new ones side by side would overlap.
-    with ExitStack() as stack:
-        for path, part in parts.items():
-            draft = stack.enter_context(replacing(path))
-            chosen = [examples[index] for index in part]
-            write_labelled(
-                chosen, draft, others=None if others is None else others[part], lossy=lossy
-            )
-    for path, part in parts.items():
-        note(f"Wrote {len(part):,} reviews to {path}.")
+    others, aspects = other_columns(opened), aspect_names(opened)
+    counts = write_split(examples, paths, others=others, aspects=aspects, lossy=lossy, seed=seed)
+    note(*(f"Wrote {count:,} reviews to {path}." for path, count in counts.items()))
 
 
-def open_with_notes(paths: Sequence[Path]) -> list[LabelledFile]:
+def open_with_notes(
+    paths: Sequence[Path], reading: ReadOptions | None = None
+) -> list["LabelledFile"]:
     from khenche.labelled.reading import open_labelled
 
-    files = list(map(open_labelled, paths))
-    for file in files:
-        for message in file.notes:
-            note(message)
+    files = [open_labelled(path, reading) for path in paths]
+    note(*(message for file in files for message in file.notes))
     return files
 
 

@@ -1,7 +1,5 @@
 """`khenche evaluate`: score prediction files, or a model, against gold labels."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,14 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 import typer
 
+from khenche.cli.options import reads_tables
 from khenche.cli.terminal import note, progress
 from khenche.errors import KhencheError
 from khenche.files import refuse_overwriting
 from khenche.labelled.example import Example
+from khenche.schema import AUTO, Result
+from khenche.tables.source import ReadOptions
 
 if TYPE_CHECKING:
     from khenche.labelled.reading import LabelledFile
-    from khenche.schema import Result
     from khenche.scoring.evaluation import Scores
 
 _REVIEWS_AT_ONCE = 5000
@@ -28,8 +28,10 @@ class _System(NamedTuple):
     settings: dict[str, str]
 
 
+@reads_tables
 def evaluate(
     gold: Annotated[Path, typer.Argument(metavar="GOLD", help="A labelled file.")],
+    reading: ReadOptions,
     predictions: Annotated[
         list[Path] | None,
         typer.Argument(metavar="PRED", help="Prediction files. Several are ranked."),
@@ -72,8 +74,8 @@ def evaluate(
         raise KhencheError(f"{option} is for scoring a model. Leave out it or {paths[0]}.")
     if errors:
         refuse_overwriting(errors, gold, *paths)
-    file = open_labelled(gold)
-    examples = [review.example for review in file.reviews]
+    file = open_labelled(gold, reading)
+    examples = [row.example for row in file.rows]
     notes = file.notes
     if paths:
         systems = _read_files(paths, file, domain, extra_aspect or (), notes)
@@ -95,21 +97,20 @@ def evaluate(
     }
     if errors:
         notes.append(_write_errors(errors, examples, systems))
-    for message in notes:
-        note(message)
+    note(*notes)
     _print(scores, as_json=as_json, resamples=resamples, seed=seed)
 
 
 def _read_files(
     paths: Sequence[Path],
-    gold: LabelledFile,
+    gold: "LabelledFile",
     domain: str | None,
     extra: Sequence[str],
     notes: list[str],
 ) -> dict[str, _System]:
-    from khenche.labelled.labels import parse_aspect
     from khenche.scoring.gold import valid_aspects
     from khenche.scoring.predictions import read_predictions
+    from khenche.tables.labels import parse_aspect
 
     aspects = valid_aspects(gold.examples, domain)
     if aspects:
@@ -127,9 +128,8 @@ def _run_model(
     folder: Path | None, examples: Sequence[Example], domain: str | None, notes: list[str]
 ) -> dict[str, _System]:
     from khenche.analyzer import Analyzer
-    from khenche.labelled.labels import NO_ASPECT
-    from khenche.schema import AUTO
     from khenche.scoring.gold import aspects_of, choose_domain
+    from khenche.tables.labels import NO_ASPECT
 
     analyzer = Analyzer.load(folder)
     used = analyzer.resolve_domain(domain or choose_domain(examples, analyzer.domains))
@@ -171,7 +171,7 @@ def _write_errors(path: Path, examples: Sequence[Example], systems: dict[str, _S
     return f"Listed {len(rows):,} errors in {path}."
 
 
-def _print(scores: dict[str, Scores], *, as_json: bool, resamples: int, seed: int) -> None:
+def _print(scores: dict[str, "Scores"], *, as_json: bool, resamples: int, seed: int) -> None:
     from khenche.scoring.display import format_ranking, format_scores
     from khenche.scoring.evaluation import rank
 

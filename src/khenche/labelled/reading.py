@@ -4,56 +4,72 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from itertools import chain
+from functools import cached_property, partial
 from pathlib import Path
 
 import polars as pl
 
-from khenche.errors import KhencheError
+from khenche.errors import KhencheError, listed
 from khenche.labelled.example import Example
-from khenche.labelled.labels import KNOWN_ASPECTS, plain
-from khenche.labelled.places import STRUCTURED, WORKBOOKS, text_source
-from khenche.labelled.rows import Review, read_reviews
-from khenche.labelled.sheet import Sheet
-from khenche.labelled.vlsp import parse_campaign_file
-from khenche.tables.delimited import find_shape
-from khenche.tables.review_column import listed
-from khenche.tables.source import Source
+from khenche.labelled.label_columns import LabelColumns, find_label_columns
+from khenche.labelled.label_studio import read_tasks
+from khenche.labelled.rows import LabelledRow, RowReader
+from khenche.schema import GENERAL, POLARITIES
+from khenche.tables.cells import as_text
+from khenche.tables.column_names import find_column, names_review
+from khenche.tables.label_cells import pairs_by_row
+from khenche.tables.labels import (
+    KNOWN_ASPECTS,
+    located,
+    parse_aspect,
+    spelling,
+    typed_names,
+)
+from khenche.tables.layout import aspect_sides, each
+from khenche.tables.reading import load_table
+from khenche.tables.results import Results, parse_results
+from khenche.tables.results.headers import ResultHeaders, find_result_headers
+from khenche.tables.review_column import choose_review_columns
+from khenche.tables.review_text import find_reviews
+from khenche.tables.source import ReadOptions
+from khenche.tables.table import Table
+from khenche.tables.vlsp import find_campaign, read_entries
 from khenche.text import is_blank
+
+# What the readers of tables say for `analyze` alone.
+_ANALYSIS_NOTES = ("vlsp", "several_sources")
 
 
 @dataclass(frozen=True)
 class LabelledFile:
     path: Path
-    reviews: list[Review]
-    """Blank ones too."""
-    sheet: Sheet | None
-    """`None` in a campaign's text layout."""
+    table: Table
+    rows: list[LabelledRow]
+    """Blank reviews too."""
+    text_columns: Sequence[str] = ()
+    others: dict[str, pl.Series] = field(default_factory=dict)
+    """The columns that are neither review nor label."""
+    aspect_names: dict[str, str] = field(default_factory=dict)
+    """As the team typed them, by id."""
+    notes: list[str] = field(default_factory=list)
+    results: Results | None = None
+    """Where the file is an output of `analyze`."""
+    lists_aspects: bool = False
+    """Whether aspects are typed again in each row, and not once above a column."""
+
+    @cached_property
+    def written(self) -> list[LabelledRow]:
+        return [row for row in self.rows if not is_blank(row.example.text)]
 
     @property
     def examples(self) -> list[Example]:
-        return [review.example for review in self.reviews if not is_blank(review.example.text)]
+        return [row.example for row in self.written]
 
-    @property
-    def notes(self) -> list[str]:
-        """What a command should say about how the file was read."""
-        notes = []
-        if self.sheet and self.sheet.is_analysis:
-            notes.append(f"{self.path} is an output of `analyze`: its results are the labels.")
-        elif self.sheet and self.sheet.others:
-            notes.append(f"{self.path}: not read as labels: {listed(self.sheet.others)}.")
-        if blank := len(self.reviews) - len(self.examples):
-            notes.append(f"{self.path}: {blank:,} blank review(s) left out.")
-        if bare := sum(example == Example(example.text) for example in self.examples):
-            notes.append(f"{self.path}: {bare:,} review(s) have no labels.")
-        return notes
-
-    def place(self, review: Review) -> str:
-        return (
-            self.sheet.place(review.row) if self.sheet else f"{self.path}, record {review.row + 1}"
-        )
+    def place(self, index: int) -> str:
+        return _place(self.table, index)
 
 
 def read_labelled(path: str | os.PathLike[str]) -> list[Example]:
@@ -61,64 +77,197 @@ def read_labelled(path: str | os.PathLike[str]) -> list[Example]:
     return open_labelled(Path(path)).examples
 
 
-def open_labelled(path: Path) -> LabelledFile:
-    """Like `read_labelled`, with what else is known about the file."""
-    file = read_file(path, predictions=False)
-    if not file.examples:
+def open_labelled(path: Path, options: ReadOptions | None = None) -> LabelledFile:
+    """Like `read_labelled`, with what else is known about the file, and notes for the user."""
+    file = read_file(path, options)
+    if not file.written:
         raise KhencheError(f"{path} has no reviews, only labels. Give each label its text.")
-    _refuse_slips(file)
-    return file
+    if file.text_columns:
+        find_reviews(file.table, file.text_columns)  # refuses garbled text
+    if file.lists_aspects:
+        _refuse_slips(file)
+    notes = [*(note for note in file.table.notes if note.code not in _ANALYSIS_NOTES), *file.notes]
+    if file.results:
+        notes.append(f"{path} is an output of `analyze`: its results are the labels.")
+    elif others := [name for name in file.others if name != file.table.source_column]:
+        notes.append(f"{path}: not read as labels: {listed(others)}.")
+    if blank := len(file.rows) - len(file.written):
+        notes.append(f"{path}: {blank:,} blank review(s) left out.")
+    if bare := sum(example == Example(example.text) for example in file.examples):
+        notes.append(f"{path}: {bare:,} review(s) have no labels.")
+    if len(file.table.parts) > 1:
+        notes.insert(0, f"{path}: reading {listed([part.label for part in file.table.parts])}.")
+    return replace(file, notes=notes)
 
 
-def read_file(path: Path, *, predictions: bool) -> LabelledFile:
+def read_file(
+    path: Path, options: ReadOptions | None = None, *, predictions: bool = False
+) -> LabelledFile:
     """Predictions may lack their texts, and their column may stand beside a copy of the gold."""
-    is_table = path.suffix.lower() in (".csv", ".tsv", *STRUCTURED, *WORKBOOKS)
-    if not is_table and path.is_file() and _is_campaign_file(source := text_source(path)):
-        lines = (line.rstrip("\r\n") for line in chain.from_iterable(source.blocks()))
-        examples = parse_campaign_file(lines, path)
-        return LabelledFile(path, [Review(*numbered) for numbered in enumerate(examples)], None)
-    sheet = Sheet(path, predictions=predictions)
-    return LabelledFile(path, read_reviews(sheet), sheet)
+    table, asked = load_table(path, options), options.columns if options else ()
+    if any(part.source.vlsp_format for part in table.parts):
+        return _campaign_file(path, table)
+    if headers := find_result_headers(table.frame, typed=table.typed):
+        return _results_file(path, table, headers, asked)
+    if path.suffix.lower() == ".txt" and table.frame.width == 1:
+        return _class_file(path, table)
+    return _table_file(path, table, asked, predictions)
 
 
 def other_columns(files: Sequence[LabelledFile]) -> pl.DataFrame | None:
     """The columns that are neither review nor label, with a row for each of the files' examples."""
-    names = dict.fromkeys(name for file in files if file.sheet for name in file.sheet.others)
+    names = dict.fromkeys(name for file in files for name in file.others)
     frames = []
     for file in files:
-        rows = [review.row for review in file.reviews if not is_blank(review.example.text)]
-        columns = {name: pl.repeat(None, len(rows), eager=True) for name in names}
-        if sheet := file.sheet:
-            # Several files may give one column different types, and text holds them all.
-            source = sheet.frame if len(files) == 1 else sheet.strings
-            columns |= {name: source[name].gather(rows) for name in sheet.others}
-        frames.append(pl.DataFrame(columns))
+        rows = [row.number for row in file.written]
+        absent = pl.repeat(None, len(rows), eager=True)
+        # Several files may give one column different types, and text holds them all.
+        own = {
+            n: (as_text(one) if files[1:] else one).gather(rows) for n, one in file.others.items()
+        }
+        frames.append(pl.DataFrame({name: own.get(name, absent) for name in names}))
     return pl.concat(frames, how="vertical_relaxed") if names else None
 
 
-def _is_campaign_file(source: Source) -> bool:
-    """Whether a text file is in a campaign's layout, and not a table under another suffix."""
-    lines = [line.strip() for line in source.head if line.strip()]
-    if not lines or re.match(r'\{\s*"|\[\s*\{', lines[0]):
-        return False
-    shape = find_shape(source)
-    is_table = (shape.names_review or shape.separator == "\t") and shape.regularity > 0.9
-    return not (is_table and shape.width > 1)
+def aspect_names(files: Sequence[LabelledFile]) -> dict[str, str]:
+    """The aspects as the team typed them, by id. An earlier file's spelling wins."""
+    return {aspect: name for file in reversed(files) for aspect, name in file.aspect_names.items()}
+
+
+def _campaign_file(path: Path, table: Table) -> LabelledFile:
+    rows: list[LabelledRow] = []
+    names: dict[str, None] = {}
+    for source in (part.source for part in table.parts):
+        if not source.path.is_file() or not (campaign := find_campaign(source)):
+            raise KhencheError(f"{source} cannot be read with {path}. Name each file by itself.")
+        for entry in read_entries(source, campaign):
+            names |= dict.fromkeys(name for name, _ in entry.pairs or ())
+            pairs = (*dict.fromkeys((parse_aspect(a), side) for a, side in entry.pairs or ()),)
+            example = Example(entry.text, entry.polarity, None if entry.pairs is None else pairs)
+            rows.append(LabelledRow(len(rows), example))
+    return LabelledFile(path, table, rows, ["text"], {}, typed_names(names), lists_aspects=True)
+
+
+def _class_file(path: Path, table: Table) -> LabelledFile:
+    """VLSP 2016's training data has a file of comments for each polarity."""
+    named = [name for name in POLARITIES if name in re.findall("[a-z]+", path.stem.lower())]
+    if len(named) != 1:
+        raise KhencheError(
+            f"{path} has no labels. A .txt file needs VLSP blocks (#1, the review, its "
+            "{ASPECT, polarity} pairs), or a line with POS, NEG or NEU under each comment."
+        )
+    texts = enumerate(table.frame.to_series())
+    rows = [LabelledRow(n, Example(text.strip(), named[0])) for n, text in texts if text]
+    return LabelledFile(path, table, rows, table.frame.columns)
+
+
+def _results_file(
+    path: Path, table: Table, headers: ResultHeaders, asked: tuple[str, ...]
+) -> LabelledFile:
+    """The labels are what the user saw and could correct: the cells, or else the opinions."""
+    place = partial(_place, table)
+    read = parse_results(table.frame, headers, place, asked)
+    found, others = read.results, {one.name: one for one in read.frame}
+    sides = each(found, "opinions") if table.typed else aspect_sides(found)
+    pairs = pairs_by_row(sides["row", "aspect", "polarity"])
+    topics = [] if read.topics is None else read.topics.rows()
+    for row, name, side in topics:
+        pairs[row].append((parse_aspect(name), side))
+    has_aspects = bool(pairs) or (found["domain"] != GENERAL).any()
+    texts = others.pop(read.text_column).fill_null("").to_list()
+    own = LabelColumns()
+    with suppress(KhencheError):
+        own = find_label_columns(others)
+    # The file's own stars and spam marks are read, and its other labels give way.
+    reader = RowReader(read.frame, LabelColumns(stars=own.stars, spam=own.spam), place, table.typed)
+    rows = []
+    for row, polarity in zip(reader.read(texts), found["polarity"], strict=True):
+        opinions = (*dict.fromkeys(pairs[row.number]),)
+        is_labelled = has_aspects and (polarity or opinions or not found["polarity"].count())
+        example = replace(
+            row.example, polarity=polarity, opinions=opinions if is_labelled else None
+        )
+        rows.append(row._replace(example=example))
+    others = {name: one for name, one in others.items() if name not in own.names}
+    names = typed_names(name for _, name, _ in topics) | read.aspect_names
+    return LabelledFile(path, table, rows, (), others, names, results=read)
+
+
+def _table_file(path: Path, table: Table, asked: Sequence[str], predictions: bool) -> LabelledFile:
+    frame, place = table.frame, partial(_place, table)
+    if tasks := read_tasks(frame, place):
+        frame = tasks.data.hstack(tasks.answers)
+    text_columns = [
+        find_column(name.removeprefix("data.") if tasks else name, frame.columns) for name in asked
+    ]
+    candidates = {
+        c.name: c for c in (tasks.answers if tasks else frame) if c.name not in text_columns
+    }
+    with located(str(path)):
+        columns = find_label_columns(candidates, predictions=predictions)
+    estimates = predictions and {"predicted_rating", "spam_probability"} & {*frame.columns}
+    if not (columns.names or estimates):
+        raise KhencheError(
+            f"{path} has no labels. Add a `polarity` column, or a column for each aspect, with "
+            f"positive, negative or neutral. The columns are: {listed(frame.columns)}."
+        )
+    others = {c.name: c for c in frame if c.name not in columns.names}
+    text_columns = text_columns or _text_columns(others, path, needed=not predictions)
+    cells = [as_text(others.pop(name)).to_list() for name in dict.fromkeys(text_columns)]
+    texts = ["\n".join(filter(None, row)) for row in zip(*cells, strict=True)] or [
+        ""
+    ] * frame.height
+    reader = RowReader(frame, columns, place, table.typed and not tasks)
+    rows, notes = reader.read(texts), []
+    if tasks:
+        text_columns = [f"data.{name}" for name in text_columns]
+        rows = [
+            LabelledRow(r.number, Example(r.example.text)) if r.number in tasks.unanswered else r
+            for r in rows
+        ]
+        notes += [
+            f"{path}: people disagree on {tasks.disputed:,} review(s). Each gets its most frequent "
+            "annotation, or the latest. A ground truth in Label Studio overrules that."
+        ] * bool(tasks.disputed)
+    names = typed_names(reader.names)
+    return LabelledFile(
+        path, table, rows, text_columns, others, names, notes, lists_aspects=not columns.aspects
+    )
+
+
+def _text_columns(columns: dict[str, pl.Series], path: Path, *, needed: bool) -> list[str]:
+    if "text" in columns:
+        return ["text"]
+    with suppress(KhencheError):
+        frame = pl.DataFrame({name: as_text(one) for name, one in columns.items()})
+        chosen = choose_review_columns(frame)
+        # The only column beside the labels may be an id.
+        if names_review(chosen[0]) or frame[chosen[0]].str.contains(r"\pL\s+\pL").any():
+            return chosen
+    if needed:
+        raise KhencheError(
+            f"No column of {path} is clearly the review. Call it `text`, or name it with --column. "
+            f"The columns are: {listed([*columns])}."
+        )
+    return []
+
+
+def _place(table: Table, index: int) -> str:
+    place, record = table.place(index), f"record {index + 1}"
+    return place if place.endswith(record) else f"{place} ({record})"
 
 
 def _refuse_slips(file: LabelledFile) -> None:
     """Aspects come from the data, so a mistyped one shows only as a rare twin of a common one."""
-    if file.sheet and file.sheet.roles.aspects:
-        return
     counts = Counter(aspect for example in file.examples for aspect, _ in example.opinions or ())
-    common = {plain(aspect): aspect for aspect, count in counts.most_common(200) if count >= 10}
+    common = {spelling(aspect): aspect for aspect, count in counts.most_common(200) if count >= 10}
     for aspect, count in counts.items():
-        if count > 2 or aspect in KNOWN_ASPECTS or re.search(r"\d|\b\w$", plain(aspect)):
+        if count > 2 or aspect in KNOWN_ASPECTS or re.search(r"\d|\b\w$", spelling(aspect)):
             continue
-        if twins := get_close_matches(plain(aspect), common, n=1, cutoff=0.88):
-            review = next(one for one in file.reviews if aspect in dict(one.example.opinions or ()))
+        if twins := get_close_matches(spelling(aspect), common, n=1, cutoff=0.88):
+            row = next(one for one in file.rows if aspect in dict(one.example.opinions or ()))
             raise KhencheError(
-                f"{file.place(review)}: the aspect {aspect!r} looks like a slip for "
+                f"{file.place(row.number)}: the aspect {aspect!r} looks like a slip for "
                 f"{common[twins[0]]!r}. Correct it, or name it more distinctly. "
                 f"The file's aspects are: {', '.join(common.values())}."
             )

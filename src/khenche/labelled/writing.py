@@ -1,7 +1,9 @@
 """Write labelled reviews without loss, or refuse."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -9,12 +11,14 @@ import polars as pl
 from khenche.errors import KhencheError
 from khenche.files import replacing
 from khenche.labelled.example import Example
-from khenche.labelled.places import STRUCTURED
 from khenche.labelled.reading import read_file
-from khenche.labelled.vlsp import format_block, format_comment
+from khenche.labelled.splitting import split_positions
+from khenche.tables.labels import typed_names
+from khenche.tables.vlsp import format_block, format_comment
 from khenche.tables.writing import WRITERS, write_table
 
 SUFFIXES = (".txt", *(f".{name}" for name in WRITERS))
+_TYPED = (".jsonl", ".parquet")
 
 _PAIR = {"aspect": pl.String, "polarity": pl.String}
 _SCHEMA = pl.Schema(
@@ -34,35 +38,77 @@ def write_labelled(
     path: str | os.PathLike[str],
     *,
     others: pl.DataFrame | None = None,
+    aspects: Mapping[str, str] | None = None,
     lossy: bool = False,
 ) -> None:
     """Write the format that the suffix names, and read it back to prove that nothing was lost.
 
-    `others` are further columns for a table, a row for each example. With `lossy`, what the format
-    cannot hold is left out.
+    `others` are further columns for a table, a row for each example. `aspects` has the names as
+    typed, by id, and each gets a column. With `lossy`, what the format cannot hold is left out.
     """
     path = Path(path)
-    check_suffix(path)
+    _check_suffix(path)
     if not examples:
         raise KhencheError(f"There are no reviews to write to {path}.")
+    names = {aspect: _written_name(aspect, name) for aspect, name in (aspects or {}).items()}
+    named = [_renamed(example, names) for example in examples]
     with replacing(path) as draft:
         if path.suffix.lower() == ".txt":
-            draft.write_bytes(_campaign_text(examples, path).encode())
+            draft.write_bytes(_campaign_text(named, path).encode())
         else:
-            frame = _frame(examples, nested=path.suffix.lower() in STRUCTURED)
+            frame = _frame(named, names.values(), nested=path.suffix.lower() in _TYPED)
             if others is not None:
                 clashes = {name: f"{name}_original" for name in frame.columns}
                 frame = frame.hstack(others.rename(clashes, strict=False))
             write_table(frame, draft)
         if not lossy and (loss := _loss(examples, draft)):
-            cure = "Rename the column" if path.suffix.lower() in STRUCTURED else "Use .jsonl"
+            cure = "Rename the column" if path.suffix.lower() in _TYPED else "Use .jsonl"
             raise KhencheError(
                 f"{path.name} cannot hold {loss}. {cure}, or accept the loss with "
                 "`khenche data convert --lossy`."
             )
 
 
-def check_suffix(path: Path) -> None:
+def write_split(
+    examples: Sequence[Example],
+    shares: Mapping[Path, float],
+    *,
+    others: pl.DataFrame | None = None,
+    aspects: Mapping[str, str] | None = None,
+    lossy: bool = False,
+    seed: int = 0,
+) -> dict[Path, int]:
+    """Write a file for each share, and count its reviews. The options are `write_labelled`'s."""
+    parts = dict(zip(shares, split_positions(examples, list(shares.values()), seed), strict=True))
+    found = {aspect: aspect for example in examples for aspect, _ in example.opinions or ()}
+    # All parts appear together: old and new ones side by side would overlap.
+    with ExitStack() as stack:
+        for path, part in parts.items():
+            if not part:
+                raise KhencheError(f"There are too few different reviews to fill {path.name}.")
+            write_labelled(
+                [examples[index] for index in part],
+                stack.enter_context(replacing(path)),
+                others=None if others is None else others[part],
+                aspects={**found, **(aspects or {})},
+                lossy=lossy,
+            )
+    return {path: len(part) for path, part in parts.items()}
+
+
+def _written_name(aspect: str, name: str) -> str:
+    """The id, unless that would lose capitals such as those of `Thẻ ATM`."""
+    typed = typed_names([name]).get(aspect, aspect)
+    return typed if typed[1:] != typed[1:].lower() else aspect
+
+
+def _renamed(example: Example, names: Mapping[str, str]) -> Example:
+    pairs = example.opinions and tuple((names.get(a, a), side) for a, side in example.opinions)
+    passages = (one._replace(aspect=names.get(one.aspect, one.aspect)) for one in example.passages)
+    return replace(example, opinions=pairs, passages=tuple(passages))
+
+
+def _check_suffix(path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
         choices = ", ".join(SUFFIXES)
         raise KhencheError(f"Cannot tell a format from {path.name}. End it with one of: {choices}.")
@@ -79,7 +125,7 @@ def _campaign_text(examples: Sequence[Example], path: Path) -> str:
     raise KhencheError(f"{path.name} can hold only polarities or aspects. Use .jsonl or .csv.")
 
 
-def _frame(examples: Sequence[Example], *, nested: bool) -> pl.DataFrame:
+def _frame(examples: Sequence[Example], aspects: Iterable[str], *, nested: bool) -> pl.DataFrame:
     columns: dict[str, Sequence[object]] = {
         "text": [example.text for example in examples],
         "polarity": [example.polarity for example in examples],
@@ -98,25 +144,27 @@ def _frame(examples: Sequence[Example], *, nested: bool) -> pl.DataFrame:
     frame = pl.DataFrame([one for one in series if one.count()])
     if "stars" in frame.columns and (frame["stars"] % 1 == 0).all():
         frame = frame.cast({"stars": pl.Int8})
-    return frame if nested else frame.hstack(_aspect_columns(examples))
+    return frame if nested else frame.hstack(_aspect_columns(examples, aspects))
 
 
-def _aspect_columns(examples: Sequence[Example]) -> list[pl.Series]:
+def _aspect_columns(examples: Sequence[Example], aspects: Iterable[str]) -> list[pl.Series]:
     cells: dict[str, list[str | None]] = {}
     for row, example in enumerate(examples):
         for aspect, polarity in example.opinions or ():
             if aspect not in cells:
                 cells[aspect] = [None] * len(examples)
             cells[aspect][row] = "; ".join(filter(None, (cells[aspect][row], polarity)))
-    if not cells and any(example.opinions is not None for example in examples):
-        cells["opinions"] = [None] * len(examples)
+    if any(example.opinions is not None for example in examples):
+        # Empty columns alone would not tell "no opinions" from "no labels".
+        unused = [*aspects, *([] if cells else ["opinions"])]
+        cells = {name: [None] * len(examples) for name in unused} | cells
     return [pl.Series(aspect, cells[aspect], pl.String) for aspect in sorted(cells)]
 
 
 def _loss(examples: Sequence[Example], draft: Path) -> str | None:
     """The first thing that does not come back from a file."""
     try:
-        read = [review.example for review in read_file(draft, predictions=False).reviews]
+        read = [row.example for row in read_file(draft).rows]
     except KhencheError:
         return "these reviews so that they can be read again"
     if len(read) != len(examples):

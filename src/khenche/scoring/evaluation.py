@@ -9,7 +9,6 @@ from khenche import __version__
 from khenche.domains import fitting_domains
 from khenche.errors import KhencheError
 from khenche.labelled.example import Example
-from khenche.labelled.labels import NO_ASPECT
 from khenche.schema import Result
 from khenche.scoring.aspects import AspectScores, score_aspects
 from khenche.scoring.gold import aspects_of
@@ -18,6 +17,7 @@ from khenche.scoring.measures import require_same_length
 from khenche.scoring.polarity import PolarityScores, score_polarity
 from khenche.scoring.remarks import Marks, kind_of_marks
 from khenche.scoring.resampling import Statistic, holm, paired_p_value
+from khenche.tables.labels import NO_ASPECT
 from khenche.text import is_blank
 
 RESAMPLES = 1000

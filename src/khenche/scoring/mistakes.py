@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from khenche.labelled.example import Example
-from khenche.labelled.labels import format_opinions
 from khenche.schema import Result
 from khenche.scoring.evaluation import shared_tasks
 from khenche.scoring.headlines import Task, is_spam, pairs_of
 from khenche.scoring.remarks import is_blamed, words_of
+from khenche.tables.labels import format_pairs
 
 
 class Mistake(NamedTuple):
@@ -44,8 +44,8 @@ def _difference(task: Task, example: Example, result: Result) -> tuple[str, str]
             gold, predicted = str(example.polarity), result.polarity or ""
         case "opinions":
             expected, given = set[tuple[str, str]](example.opinions or ()), pairs_of(result)
-            gold = format_opinions(sorted(expected - given))
-            predicted = format_opinions(sorted(given - expected))
+            gold = format_pairs(sorted(expected - given))
+            predicted = format_pairs(sorted(given - expected))
         case "targets" | "passages":
             wrong = [
                 mark

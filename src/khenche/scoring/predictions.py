@@ -4,21 +4,21 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import partial
 from pathlib import Path
 
 from khenche.domains import DOMAINS
 from khenche.errors import KhencheError
 from khenche.labelled.example import Example
-from khenche.labelled.labels import parse_aspect
-from khenche.labelled.lists import parse_number
 from khenche.labelled.reading import LabelledFile, read_file
-from khenche.labelled.rows import Review
+from khenche.labelled.rows import LabelledRow
 from khenche.labelled.splitting import fingerprint
-from khenche.schema import Opinion, Result
+from khenche.schema import Opinion, Result, passages_as_remarks
+from khenche.tables.cells import is_empty
+from khenche.tables.labels import parse_aspect
+from khenche.tables.results.fields import as_results, read_field
 from khenche.text import is_blank, strip_accents
 
-_ESTIMATES = {"confidence": (0, 1), "predicted_rating": (1, 5), "spam_probability": (0, 1)}
+_ESTIMATES = ("confidence", "predicted_rating", "spam_probability")
 
 
 @dataclass(frozen=True)
@@ -33,17 +33,16 @@ def read_predictions(path: Path, gold: LabelledFile, aspects: Collection[str]) -
     """Read any labelled format or `analyze` output. `aspects` are the ones that it may name."""
     file = read_file(path, predictions=True)
     results = _results(file)
-    has_aspects = any(review.example.opinions is not None for review in file.reviews)
+    has_aspects = any(row.example.opinions is not None for row in file.rows)
     if aspects:
         # A gold column can name an aspect that no review has.
-        sheet = gold.sheet
-        unused = [name for name in sheet.others if not any(sheet.cells[name])] if sheet else []
+        unused = [name for name, column in gold.others.items() if is_empty(column).all()]
         _check_aspects(file, results, {*aspects, *map(parse_aspect, unused)})
     aligned = _aligned(path, results, gold)
-    notes = _compare_texts(path, aligned, gold)
+    notes = file.notes + _compare_texts(path, aligned, gold)
     unanswered = [
         number
-        for number, (review, result) in enumerate(zip(gold.reviews, aligned, strict=True), 1)
+        for number, (review, result) in enumerate(zip(gold.rows, aligned, strict=True), 1)
         if review.example.polarity and not result.polarity and not is_blank(review.example.text)
     ]
     if unanswered and any(result.polarity for result in results):
@@ -52,31 +51,31 @@ def read_predictions(path: Path, gold: LabelledFile, aspects: Collection[str]) -
 
 
 def _results(file: LabelledFile) -> list[Result]:
-    results = [_plain_result(review) for review in file.reviews]
-    if not (sheet := file.sheet):
-        return results
-    columns: dict[str, Sequence[object]] = {
-        field: list(sheet.parsed(name, partial(parse_number, name=field, low=low, high=high)))
-        for field, (low, high) in _ESTIMATES.items()
-        if (name := sheet.results.get(field))
+    if read := file.results:
+        return list(as_results(read.results, read.frame[read.text_column].fill_null("")))
+    estimates = {
+        field: read_field(field, file.others[field], file.place).to_list()
+        for field in _ESTIMATES
+        if field in file.others
     }
-    if sheet.is_analysis:
-        columns["domain"] = [name or "" for name in sheet.column(sheet.results.get("domain"))]
     return [
-        replace(result, **{field: cells[review.row] for field, cells in columns.items()})  # type: ignore[arg-type]
-        for review, result in zip(file.reviews, results, strict=True)
+        replace(
+            _plain_result(row), **{name: cells[row.number] for name, cells in estimates.items()}
+        )
+        for row in file.rows
     ]
 
 
-def _plain_result(review: Review) -> Result:
-    example = review.example
-    opinions = tuple(review.details or (Opinion(*pair) for pair in example.opinions or ()))
+def _plain_result(row: LabelledRow) -> Result:
+    example = row.example
+    opinions = tuple(row.details or (Opinion(*pair) for pair in example.opinions or ()))
     spam = None if example.spam is None else float(example.spam)
-    return Result(example.text, example.polarity, None, "", opinions, example.rating, spam)
+    remarks = passages_as_remarks(opinions)
+    return Result(example.text, example.polarity, None, "", opinions, example.rating, spam, remarks)
 
 
 def _check_aspects(file: LabelledFile, results: Sequence[Result], known: Collection[str]) -> None:
-    for review, result in zip(file.reviews, results, strict=True):
+    for row, result in zip(file.rows, results, strict=True):
         # A review that `analyze` put in the wrong domain has wrong aspects, not unknown ones.
         # In a user's own domain, the model is the authority on them.
         if result.domain and result.domain not in DOMAINS:
@@ -87,24 +86,24 @@ def _check_aspects(file: LabelledFile, results: Sequence[Result], known: Collect
                 choices = get_close_matches(aspect, known, n=len(known), cutoff=0)
                 shown = ", ".join(choices[:12]) + (", …" if choices[12:] else "")
                 raise KhencheError(
-                    f"{file.place(review)}: unknown aspect {aspect!r}. Choose from: {shown}. "
+                    f"{file.place(row.number)}: unknown aspect {aspect!r}. Choose from: {shown}. "
                     "If it is a real one that the gold file lacks, name it with --extra-aspect."
                 )
 
 
 def _aligned(path: Path, results: list[Result], gold: LabelledFile) -> list[Result]:
-    if len(results) == len(gold.reviews):
+    if len(results) == len(gold.rows):
         return results
     # The gold file gives each opinion a row, and each row was analysed.
-    if gold.sheet and len(results) == gold.sheet.frame.height:
-        return [results[review.row] for review in gold.reviews]
+    if len(results) == gold.table.height:
+        return [results[review.number] for review in gold.rows]
     has_texts = any(result.text for result in results)
     written = [result for result in results if not (has_texts and is_blank(result.text))]
     if len(written) == len(gold.examples):
         answers, blank = iter(written), Result("", None, None, "")
-        return [blank if is_blank(one.example.text) else next(answers) for one in gold.reviews]
+        return [blank if is_blank(one.example.text) else next(answers) for one in gold.rows]
     # Count as the prediction file does: with the blank reviews or without them.
-    expected = gold.examples if len(written) == len(results) else [r.example for r in gold.reviews]
+    expected = gold.examples if len(written) == len(results) else [r.example for r in gold.rows]
     end = min(len(results), len(expected)) + 1
     # A text may differ by a slip, so the files part only where two in a row differ.
     differing = set(_differing(results, expected))
@@ -118,10 +117,10 @@ def _aligned(path: Path, results: list[Result], gold: LabelledFile) -> list[Resu
 
 def _compare_texts(path: Path, results: Sequence[Result], gold: LabelledFile) -> list[str]:
     """Published submissions differ in a text or two. Texts in another order would score wrongly."""
-    differing = _differing(results, [review.example for review in gold.reviews])
+    differing = _differing(results, [review.example for review in gold.rows])
     if not differing:
         return []
-    expected = Counter(_key(gold.reviews[number - 1].example.text) for number in differing)
+    expected = Counter(_key(gold.rows[number - 1].example.text) for number in differing)
     if moved := [number for number in differing if expected[_key(results[number - 1].text or "")]]:
         raise KhencheError(
             f"{path}, record {moved[0]}: this review stands elsewhere in {gold.path}. "
