@@ -69,7 +69,7 @@ def read_entries(source: Source, campaign: Campaign) -> Iterator[Entry]:
         for record, block in enumerate(_blocks(lines), 1):
             yield _block_entry(block, source.name, record)
         return
-    bare = _label_share([line for line in source.head if line.strip()][::2]) > 0.5
+    bare = _label_share([line for line in source.head if line.strip()][::2]) >= 0.5
     pairs = (((n, ""), (n, label)) for n, label in lines) if bare else _comments(lines)
     for record, ((first, text), (number, label)) in enumerate(pairs, 1):
         with located(f"{source.name}, line {number} (record {record})"):

@@ -28,7 +28,7 @@ from khenche.tables.layout import (
     each,
     unprefixed,
 )
-from khenche.tables.reading import load_table, open_table
+from khenche.tables.reading import load_table
 from khenche.tables.results.corrections import differing_rows, edited_sides, follow_corrections
 from khenche.tables.results.fields import as_frame, as_results, json_cells, read_field
 from khenche.tables.results.headers import ResultHeaders, find_result_headers
@@ -70,13 +70,13 @@ def is_corrected(path: Path) -> bool:
     """Whether a file holds results that someone has worked on since `analyze` wrote them."""
     headers = None
     try:
-        with open_table(path, ReadOptions(skip_bad_rows=True)) as table:
-            for frame, _ in table.chunks():
-                if not (headers := find_result_headers(frame, typed=table.typed)):
-                    return False
-                if _was_saved_again(path) or parse_results(frame, headers, str).corrected:
-                    return True
-            return any(note.code == "skipped_row" for note in table.notes)
+        table = load_table(path, ReadOptions(skip_bad_rows=True))
+        for frame, _ in table.chunks():
+            if not (headers := find_result_headers(frame, typed=table.typed)):
+                return False
+            if _was_saved_again(path) or parse_results(frame, headers, str).corrected:
+                return True
+        return any(note.code == "skipped_row" for note in table.notes)
     except KhencheError:
         return headers is not None
 
