@@ -157,7 +157,8 @@ def _aspect_columns(examples: Sequence[Example], aspects: Iterable[str]) -> list
     if any(example.opinions is not None for example in examples):
         # Empty columns alone would not tell "no opinions" from "no labels".
         unused = [*aspects, *([] if cells else ["opinions"])]
-        cells = {name: [None] * len(examples) for name in unused} | cells
+        for name in unused:
+            cells.setdefault(name, [None] * len(examples))
     return [pl.Series(aspect, cells[aspect], pl.String) for aspect in sorted(cells)]
 
 

@@ -164,7 +164,8 @@ def _quoted_column(frame: pl.DataFrame, results: pl.DataFrame, place: Place) -> 
 
     def rank(name: str) -> tuple[int, float]:
         texts = as_text(frame[name]).gather(quoted["row"])
-        return int(texts.str.contains(quoted["evidence"], literal=True).sum()), scores.get(name, 0)
+        holds = texts.str.contains(pl.lit(quoted["evidence"]), literal=True)
+        return int(holds.sum()), scores.get(name, 0)
 
     names = [one.name for one in frame if one.dtype in (pl.String, pl.Categorical, pl.Enum)]
     if not names or (quoted.height and not max(map(rank, names))[0]):

@@ -70,8 +70,8 @@ class ResultHeaders:
         if not aspects.keys().isdisjoint(headers):
             # People move the aspects that they check to the left, beside the review.
             for header, aspect in headers.items():
-                if name := find_name(header, frame.columns):
-                    aspects.setdefault(aspect, name)
+                if moved := find_name(header, frame.columns):
+                    aspects.setdefault(aspect, moved)
         return aspects
 
 
