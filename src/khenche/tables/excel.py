@@ -46,6 +46,7 @@ def read_excel(source: Source) -> Iterator[tuple[Source, list[pl.DataFrame]]]:
         content, looks = inspect(source)
         # From bytes, because the suffix may not tell the truth about the format.
         workbook = fastexcel.read_excel(content)
+        del content
         source.sheet_names += workbook.sheet_names
         for sheet in _choose_sheets(workbook, source):
             yield sheet.source, _read(workbook, sheet, looks.get(sheet.name, Looks([], {})))
