@@ -194,3 +194,4 @@ def test_each_source_has_its_own_columns_order_and_scale(found):
 def test_a_places_stars_give_way_to_the_reviews_own(found):
     columns = {"stars": ["4,7"] * 6 + ["4,2"] * 6, "rating": [5, 1, 4] * 4}
     assert found(TWO * 6, columns).notes == ["Stars come from the column “rating”, out of 5."]
+    assert found(TWO * 6, {"stars": columns["stars"]}).notes == []

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from datetime import timedelta
 
 import polars as pl
 import pytest
@@ -36,7 +37,9 @@ NAMED = {"Vệ sinh": ("bẩn",), "Thang máy": ("thang máy",)}
         ([*LONG, GOOD, GOOD], {"liked": [one[2:6] + one[6:11] for one in LONG] + ["Tốt"] * 2}, 0),
         ([*LONG, GOOD, GOOD] * 2, {}, 14),
         ([LONG[0]] * 2, {"source": ["jan.csv", "all.csv"]}, 1),
-        ([None] * 2, {"id": [1, 1]}, 0),
+        ([None, None, GOOD], {"id": [1, 1, 2]}, 1),
+        ([None] * 2, {}, 0),
+        ([GOOD] * 2, {"stay": [timedelta(1)] * 2}, 0),
     ],
 )
 def test_a_review_exported_twice_counts_once(found, reviews, columns, duplicates):

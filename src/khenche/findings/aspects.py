@@ -1,6 +1,6 @@
 """Praise and blame by aspect."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -61,10 +61,10 @@ def _topics_by_aspect(
     sides = reviews.sides.partition_by("subject", "polarity", as_dict=True) if topics else {}
     for topic in topics:
         aspects = reviews.counted_remarks["aspects"].gather(topic.remarks).explode().drop_nulls()
-        for aspect, uses in aspects.value_counts().iter_rows():
+        for aspect, uses in Counter(aspects).items():
             rows = sides.get((aspect, topic.polarity))
             if rows is not None and uses >= max(2, _BELONGS * len(topic.remarks)):
-                count = int(np.isin(topic.rows, rows["row"].to_numpy()).sum())
+                count = int(np.isin(topic.rows, rows["row"].to_numpy(), kind="table").sum())
                 own = under[aspect].setdefault(topic.polarity, [])
                 own[:] = sorted([*own, (topic, count)], key=lambda pair: -pair[1])[:_TOPICS_SHOWN]
     return under

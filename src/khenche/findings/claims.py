@@ -4,16 +4,18 @@ One budget of error is divided among every group, subject, date and direction th
 (Bonferroni), so that a file with no change seldom gets any claim at all.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
 from khenche.findings.reviews import Reviews, largest
-from khenche.findings.significance import FEWEST_REVIEWS, Numbers, Split, may_be_real
+from khenche.findings.significance import FEWEST_REVIEWS, Numbers, Split, least_strength
 from khenche.findings.tally import FEW
 
 ERROR_BUDGET = 0.04
@@ -86,15 +88,14 @@ def _strongest_first(claims: list[Claim]) -> list[Claim]:
 
 
 def _shortlist(claims: list[Claim]) -> list[Claim]:
-    """Each subject's worst group, each group's few clearest changes, and all the file's."""
-    kept: dict[tuple[str, str | None], list[Claim]] = {}
+    """All but a group's less clear changes."""
+    changes: Counter[str | None] = Counter()
+    kept = []
     for claim in claims:
-        if claim.kind == "stands_out":
-            kept.setdefault((claim.kind, claim.subject), [claim])
-        else:
-            own = kept.setdefault(("change", claim.group), [])
-            own += [claim] * (claim.group is None or len(own) < _SUBJECTS_PER_GROUP)
-    return _strongest_first([claim for own in kept.values() for claim in own])
+        changes[claim.group] += claim.since is not None
+        if not (claim.group and claim.since) or changes[claim.group] <= _SUBJECTS_PER_GROUP:
+            kept.append(claim)
+    return kept
 
 
 class _Grid:
@@ -131,11 +132,7 @@ class _Grid:
         """Those worth a closer look, found for all of them at once."""
         dated = np.s_[list(self.groups.values()), :-1, None]
         strongest = np.abs(_at_each_cut(hits[dated], self._totals[dated]).strength()).max(1)
-        return [
-            group
-            for group, strength in zip(self.groups, strongest, strict=True)
-            if may_be_real(strength, level)
-        ]
+        return list(compress(self.groups, strongest >= least_strength(level)))
 
     def changes(
         self, group: str | None, subject: str | None, hits: Numbers, level: float
@@ -165,13 +162,14 @@ class _Grid:
         return claim if claim.kind == mood.kind else None
 
     def standing_out(self, subject: str | None, hits: Numbers, level: float) -> list[Claim]:
-        """The groups that do worse than the others did in the same periods."""
+        """The groups that do worse than others in the same periods: for a subject, the worst."""
         places, totals = list(self.groups.values()), self._totals
         splits = Split.of(hits[places], totals[places], hits.sum(0), totals.sum(0))
         strengths = splits.strength()
         claims = []
-        for index, (group, place) in enumerate(self.groups.items()):
-            if strengths[index] > 0 and splits[index].is_real(level):
+        groups = enumerate(self.groups.items())
+        for index, (group, place) in compress(groups, strengths >= least_strength(level)):
+            if splits[index].is_real(level):
                 own = np.arange(len(hits)) == place
                 shares = _shares(splits[index], hits, totals, own)
                 claims.append(Claim("stands_out", group, subject, None, *shares, strengths[index]))

@@ -46,11 +46,13 @@ def read_dates(cells: pl.Series, *, numbers: bool = True) -> Dates:
     A `mixed` or `swapped` order cannot be trusted. `numbers` lets in epochs and Excel's days.
     """
     if cells.dtype == pl.Date:
-        return Dates(cells.set(~cells.dt.year().is_between(*_YEARS).fill_null(True), None))
+        return Dates(_believable([cells]))
     spellings = cells.cast(pl.String).str.slice(0, 80)
     distinct = spellings.unique(maintain_order=True)
+    if (distinct := distinct.filter(distinct.str.contains(r"\d.*\d.*\d.*\d"))).is_empty():
+        return Dates(pl.Series(dtype=pl.Date).clear(len(cells)))
     dates, order = _read(distinct, numbers)
-    return Dates(spellings.replace_strict(distinct, dates, return_dtype=pl.Date), order)
+    return Dates(spellings.replace_strict(distinct, dates, default=None), order)
 
 
 def _read(cells: pl.Series, numbers: bool) -> Dates:
@@ -61,13 +63,20 @@ def _read(cells: pl.Series, numbers: bool) -> Dates:
     swapped = either.rename({"day": "month", "month": "day"})
     ordered = {"month_first": [swapped], "mixed": [either, swapped]}.get(order or "", [either])
     spelled = [text.str.extract_groups(spelling).struct.unnest() for spelling in _SPELLINGS]
-    readings = [_zoned_dates(text), *(_dates(parts) for parts in ordered + spelled)]
+    readings = [
+        _zoned_dates(text),
+        *(_dates(one) for one in ordered + spelled if one["year"].count()),
+    ]
     if _half_swapped(either, spelled[0]):
         order = "swapped"
     if numbers:
         readings.append(_counted_dates(text))
-    believable = [pl.when(dates.dt.year().is_between(*_YEARS)).then(dates) for dates in readings]
-    return Dates(pl.select(pl.coalesce(believable)).to_series(), order)
+    return Dates(_believable(readings), order)
+
+
+def _believable(readings: list[pl.Series]) -> pl.Series:
+    within = [pl.when(dates.dt.year().is_between(*_YEARS)).then(dates) for dates in readings]
+    return pl.select(pl.coalesce(within)).to_series()
 
 
 def _order(parts: pl.DataFrame) -> Order | None:

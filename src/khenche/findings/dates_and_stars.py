@@ -68,7 +68,7 @@ _NOTES = {
     "Write them all one way, such as 2024-12-31.",
     "swapped": "There is no trend, because “{column}” mixes date cells with text dates: Excel has "
     "probably swapped the day and the month of some. Use the file as it was exported.",
-    "empty": "The column “{column}” is empty, so it was not used.",
+    "empty_column": "The column “{column}” is empty, so it was not used.",
     "unread": "Unreadable cells of “{column}” count as empty: {count}, such as “{cell}”.",
 }
 _UNTRUSTED = ("mixed", "swapped")
@@ -131,7 +131,7 @@ def _choices(
     """Each chosen column, with the rows of each source that uses it."""
     if named is not None:
         if (filled := _filled(frame[named])).is_empty():
-            notes.append(_note("empty", column=named))
+            notes.append(_note("empty_column", column=named))
             return {}
         if not kind.read(filled, True).values.count():
             raise KhencheError(
@@ -150,7 +150,7 @@ def _choices(
             best = [named]
         else:
             fitting = [column.name for column in part if fits(column, kind)]
-            fitting = [name for name in fitting if not _is_parents(part[name])] or fitting
+            fitting = [name for name in fitting if not _is_parents(part[name], kind)]
             best = [name for name in fitting if kind.preferred.search(_header(name))] or fitting
         if len(best) > 1:
             notes.append(_note(f"{kind.option}_unclear", columns=", ".join(best)))
@@ -159,18 +159,20 @@ def _choices(
     return choices
 
 
-def _is_parents(cells: pl.Series) -> bool:
-    """Whether the column runs on unchanged, as a place's average does beside its reviews."""
-    return (
-        len(cells.rle()) * 5 <= len(cells)
-        and cells.cast(pl.String).str.contains(r"^\d[.,][1-9]$").any()
-    )
+def _is_parents(cells: pl.Series, kind: _Kind) -> bool:
+    """Whether these are averages of places, repeated beside their reviews, and not just sorted."""
+    if kind is not STARS or len(runs := cells.rle()) * 5 > len(cells):
+        return False
+    stars = read_stars(runs.struct.field("value"))
+    values = stars.values.drop_nulls()
+    in_order = values.is_sorted() or values.is_sorted(descending=True)
+    return bool((values * 2 % 1 > 0).any()) and not (in_order and stars.scale == 10)
 
 
 def _rows_of_each(sources: pl.Series | None, height: int) -> Iterator[pl.Series]:
     rows = pl.int_range(height, dtype=pl.UInt32, eager=True).alias("row")
     # A user's own column of that name may hold a link for each review.
-    if sources is None or sources.n_unique() > min(height / 3, _MOST_SOURCES):
+    if sources is None or sources.n_unique() > min(max(height / 3, 12), _MOST_SOURCES):
         return iter([rows])
     return iter(rows.to_frame().group_by(source=sources, maintain_order=True).agg("row")["row"])
 

@@ -10,7 +10,7 @@ from collections.abc import Collection
 import polars as pl
 
 from khenche.findings.dates import read_dates
-from khenche.tables.cells import flat
+from khenche.tables.cells import as_text, flat
 from khenche.text import fold
 
 LONG_WORDS = 10
@@ -33,7 +33,7 @@ def id_columns(frame: pl.DataFrame, texts: pl.Series, names: Collection[str]) ->
     """Those of the names with a value of its own for nearly every review: ids, authors, times."""
     first = _hashes(frame).is_first_distinct() & (texts != "")
     sample, texts = frame.filter(first).head(_SAMPLE), texts.filter(first).head(_SAMPLE)
-    return {name for name in names if _is_id(flat(sample[name]).cast(pl.String), texts)}
+    return {name for name in names if _is_id(as_text(sample[name]), texts)}
 
 
 def _hashes(frame: pl.DataFrame) -> pl.Series:

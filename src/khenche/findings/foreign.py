@@ -36,26 +36,29 @@ _GRAMMAR = """
 """
 
 
-def is_foreign(text: pl.Expr) -> pl.Expr:
-    typed = text.fill_null("").str.slice(0, 1000).str.normalize("NFKC")
-    lower = typed.str.to_lowercase()
-    length = typed.str.count_matches(r"\S+")
-    other_script = typed.str.count_matches(r"[\p{L}--\p{Latin}]")
-    vietnamese = (lower.str.count_matches(rf"{_ACCENT}\S*") * 5 >= length) | (
-        typed.str.count_matches(_VIETNAMESE_WORD) * 12 >= length
-    )
+def foreign_rows(texts: pl.Series) -> pl.Series:
+    text, words, word = pl.col("text"), pl.col("words"), pl.element()
+    length = text.str.count_matches(r"\S+")
     # Words are only looked at where the accents leave a doubt, which is rare.
-    bare = pl.when(~vietnamese).then(lower).str.normalize("NFD").str.replace_all(r"\p{M}", "")
-    words = bare.str.replace_all("đ", "d").str.extract_all(r"\p{Latin}+")
-    word = pl.element()
-    strange = words.list.filter(~word.str.contains(f"{_NO_LANGUAGE}|{_SYLLABLE}"))
-    unborrowed = strange.list.filter(~word.is_in(_BORROWED.split())).list.n_unique()
-    grammar = words.list.filter(word.is_in(_GRAMMAR.split())).list.len()
-    count = words.list.len()
-    latin = (
-        (count >= 3)
-        & (strange.list.len() * 2 >= count)
-        & ((grammar > 0) | ((unborrowed >= 3) & (unborrowed * 2 > strange.list.n_unique())))
+    doubtful = (
+        pl.DataFrame({"text": texts.str.slice(0, 1000).str.normalize("NFKC")})
+        .with_row_index("row")
+        .filter(text.str.to_lowercase().str.count_matches(rf"{_ACCENT}\S*") * 5 < length)
+        .filter(text.str.count_matches(_VIETNAMESE_WORD) * 12 < length)
     )
-    scripted = (other_script >= 2) & (other_script > typed.str.count_matches(r"\p{Latin}"))
-    return scripted | latin.fill_null(False)
+    bare = text.str.to_lowercase().str.normalize("NFD").str.replace_all(r"\p{M}", "")
+    strange = words.list.filter(~word.str.contains(f"{_NO_LANGUAGE}|{_SYLLABLE}"))
+    spelled = doubtful.with_columns(
+        words=bare.str.replace_all("đ", "d").str.extract_all(r"\p{Latin}+"),
+        other_script=text.str.count_matches(r"[\p{L}--\p{Latin}]"),
+    ).with_columns(strange=strange)
+    strange, other_script = pl.col("strange"), pl.col("other_script")
+    unborrowed = strange.list.filter(~word.is_in(_BORROWED.split())).list.n_unique()
+    grammar = words.list.filter(word.is_in(_GRAMMAR.split())).list.len() > 0
+    latin = (
+        (words.list.len() >= 3)
+        & (strange.list.len() * 2 >= words.list.len())
+        & (grammar | ((unborrowed >= 3) & (unborrowed * 2 > strange.list.n_unique())))
+    )
+    scripted = (other_script >= 2) & (other_script > text.str.count_matches(r"\p{Latin}"))
+    return spelled.filter(latin | scripted)["row"]

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import polars as pl
 
 from khenche.findings.reviews import Reviews
-from khenche.text import strip_accents, words
+from khenche.text import strip_accents
 
 QUOTES = 3
 _CANDIDATES = 80
 _LONGEST = 200
 _CONTEXT = 60
 _NEAR_DUPLICATE = 0.6
+_WORD = re.compile(r"[^\W_]+")
 _SENTENCE_END = re.compile(r"[.!?]+(?=\s|$)|[\r\n]")
 
 
@@ -86,9 +87,7 @@ def _shares(vocabularies: list[set[str]]) -> dict[str, float]:
 
 
 def _vocabulary(text: str) -> set[str]:
-    return {
-        word for word in strip_accents(" ".join(words(text[:_LONGEST]))).split() if word.isalnum()
-    }
+    return set(_WORD.findall(strip_accents(text[:_LONGEST]).lower()))
 
 
 def _alike(one: set[str], other: set[str]) -> bool:

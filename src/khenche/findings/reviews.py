@@ -11,9 +11,10 @@ import polars as pl
 from khenche.errors import KhencheError, Note
 from khenche.findings.dates_and_stars import DATE, STARS, choose_dates, choose_stars, fits
 from khenche.findings.duplicates import earlier_copy, fingerprints, id_columns
-from khenche.findings.foreign import is_foreign
+from khenche.findings.foreign import foreign_rows
 from khenche.findings.options import Options
 from khenche.schema import KINDS, POLARITIES, SPAM_THRESHOLD
+from khenche.tables.cells import as_text
 from khenche.tables.layout import aspect_sides, each, find_name
 from khenche.tables.results import Results, with_empty_as_null
 from khenche.text import fold, is_blank
@@ -174,7 +175,7 @@ class ReviewCollector:
         }
         options = self.options if self._detailed else Options()
         rows, cells, sides = tables["rows"], tables["cells"], tables["sides"]
-        sources = cells[self._source] if self._source in cells else None
+        sources = cells.get_column(self._source, default=None) if self._source else None
         dates, date_notes = choose_dates(cells, options.date, sources)
         stars, star_notes = choose_stars(cells, options.stars, sources)
         notes = date_notes + star_notes
@@ -183,7 +184,7 @@ class ReviewCollector:
         if branches and cells[branches].dtype.is_nested():
             branches = None
         repeats = earlier_copy(rows)
-        duplicate = repeats.is_not_null() & (rows["status"] != "blank")
+        duplicate = repeats.is_not_null()
         rows = rows.drop("fingerprint", "long", "has_id").with_columns(
             repeats=repeats,
             status=pl.when(duplicate).then(pl.lit("duplicate", _STATUS)).otherwise("status"),
@@ -192,7 +193,7 @@ class ReviewCollector:
             group=group,
             branch=group if options.group_by else _names(cells, branches),
         )
-        unjudged = rows["polarity"].is_null() & (rows["status"] != "blank")
+        unjudged = rows["polarity"].is_null() & (rows["status"] == "counted")
         if unjudged.any():
             notes.append(
                 Note(
@@ -223,7 +224,7 @@ def _status(texts: pl.Series, results: pl.DataFrame) -> pl.Expr:
     return (
         pl.when(texts.is_in(blanks))
         .then(pl.lit("blank"))
-        .when(is_foreign(pl.lit(texts)))
+        .when(pl.int_range(pl.len(), dtype=pl.UInt32).is_in(foreign_rows(texts).implode()))
         .then(pl.lit("foreign"))
         .when(pl.col("spam_probability") >= SPAM_THRESHOLD)
         .then(pl.lit("spam"))
@@ -266,7 +267,7 @@ def _names(cells: pl.DataFrame, column: str | None) -> pl.Series:
             code="nested_group",
             column=column,
         )
-    typed = cells[column].cast(pl.String).fill_null("")
+    typed = as_text(cells[column]).fill_null("")
     spellings = typed.unique(maintain_order=True)
     names = spellings.str.normalize("NFC").str.slice(0, _LONGEST_NAME)
     # Scraped names often start with a byte-order mark, whole or garbled.

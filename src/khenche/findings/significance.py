@@ -56,7 +56,7 @@ class Split:
 
     def is_real(self, level: float) -> bool:
         """Whether the difference matters, and its one-sided exact p-value is within `level`."""
-        if not (strength := float(self.strength())) or not may_be_real(abs(strength), level):
+        if abs(strength := float(self.strength())) < least_strength(level):
             return False
         low, high = sorted(self.shares())
         if high < 1.2 * low and high - low < 0.1:
@@ -87,9 +87,9 @@ class Split:
         return bool(chances[max(int(self.hits.sum()) - lowest, 0) :].sum() <= level)
 
 
-def may_be_real(strength: float, level: float) -> bool:
-    """A quick and generous first test."""
-    return NormalDist().cdf(-strength) <= 20 * level
+def least_strength(level: float) -> float:
+    """A quick and generous first test: anything weaker is not worth an exact one."""
+    return -NormalDist().inv_cdf(min(10 * level, 0.1))
 
 
 def _hypergeometric(size: int, hits: int, everyone: int) -> tuple[int, Numbers]:

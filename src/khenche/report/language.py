@@ -3,7 +3,7 @@
 import polars as pl
 
 from khenche.errors import KhencheError
-from khenche.findings.foreign import is_foreign
+from khenche.findings.foreign import foreign_rows
 from khenche.schema import LANGUAGES
 
 
@@ -17,4 +17,4 @@ def check_language(lang: str) -> str:
 
 def in_other_language(texts: pl.Series) -> pl.Series:
     """Which reviews the report sets aside as not Vietnamese."""
-    return texts.to_frame("text").select(is_foreign(pl.col("text"))).to_series()
+    return pl.repeat(False, len(texts), eager=True).scatter(foreign_rows(texts), True)

@@ -50,6 +50,7 @@ def as_page(findings: Findings, lang: str) -> str:
             sentences=sentences,
             names=names,
             group_numbers={name: place for place, name in enumerate(reviews.groups)},
+            aspect_keys={aspect.key for aspect in findings.aspects},
             entities=under_entities(reviews, findings.aspects),
             dates=(dates.min(), dates.max()) if dates.count() else None,
             written=written,
