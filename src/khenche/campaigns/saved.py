@@ -76,7 +76,8 @@ def as_result(text: str, answer: Answer, domain: str) -> Result:
     return Result(text, answer.polarity, answer.confidence, domain, opinions)
 
 
-def load_baseline(folder: Path, manifest: Manifest) -> Baseline:
+def load_baseline(folder: Path, manifest: Manifest, threads: int | None = None) -> Baseline:
+    """A campaign system answers on one thread, whatever `threads` is."""
     with reporting_damage(folder, SYSTEM_FILE), _reporting_versions(folder, manifest):
         try:
             classifier = skops.io.loads(_with_current_names(folder / SYSTEM_FILE), trusted=TRUSTED)

@@ -12,7 +12,7 @@ from khenche.campaigns.reproduction.sets import Sets, read_sets
 from khenche.campaigns.resources import Resources
 from khenche.errors import KhencheError
 from khenche.files import replacing
-from khenche.labelled.vlsp import format_block, format_comment
+from khenche.tables.vlsp import format_block, format_comment
 
 PAGE = "index.html"
 _FOLDERS = ("runs", "models", "predictions", "charts")
