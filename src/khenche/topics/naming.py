@@ -1,0 +1,224 @@
+"""Names a topic with words that its reviews use, and picks its typical remarks.
+
+Each remark is cut down to a statement around the word that put it in the topic, such as
+"không nhận được | mã OTP |" or "| tivi | hỏng". The commonest statement is the name.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from khenche.schema import Kind
+from khenche.text import normalise, split, token_length
+from khenche.topics.reading import Reading
+from khenche.topics.thesaurus import Thesaurus
+
+_LEAST_SHARE = 0.12  # of the remarks, for a statement or a word to name them all
+_MAJORITY = 0.4  # the share that a statement needs to stand without the runner-up
+_COMPLETE_NEGATIONS = ("có", "được", "thấy", "thể", "cho")
+
+
+class Statement(NamedTuple):
+    target: str
+    """Where the anchor is not the target itself: the "phòng" of "phòng ồn"."""
+    before: str
+    anchor: str
+    after: str
+    gist: tuple[str, str]
+    """What comes before and after, with synonyms as one."""
+
+
+class Namer:
+    def __init__(
+        self,
+        thesaurus: Thesaurus,
+        kind: Kind,
+        readings: Sequence[Reading],
+        is_anchor: Callable[[str], bool],
+    ) -> None:
+        """`readings` are a topic's remarks, and an anchor is a term that made them so."""
+        self._known, self._readings = thesaurus, readings
+        self._unfitting = {"complaint": thesaurus.good, "praise": thesaurus.bad}.get(
+            kind, frozenset()
+        )
+        self._counts = Counter(term for one in readings for term in dict.fromkeys(one.terms))
+        self.anchors = [term for term, _ in self._counts.most_common() if is_anchor(term)]
+        sure = {term for term in self.anchors if term not in thesaurus.rules.hints}
+        # A hint, such as the "gọi" of a hotline, would make a poor name.
+        enough = sum(self._counts[term] for term in sure) >= len(readings) / 4
+        anchors = sure if enough else set(self.anchors)
+        self._statements = [one for own in readings if (one := self._statement(own, anchors))]
+
+    def names(self, ready_made: Iterable[str], label: str) -> list[str]:
+        """The best first: what most remarks state, then a ready-made name that their words bear
+        out, then what some of them state, then the thing alone."""
+        pools: dict[tuple[str, str, str], list[Statement]] = {}
+        for one in self._statements:
+            # With nothing around it, an anchor pools only with itself: "ồn" is not "cách âm".
+            pools.setdefault((*one.gist, "" if any(one.gist) else one.anchor), []).append(one)
+        ranked = sorted(pools.values(), key=self._weight, reverse=True)
+        total = len(self._readings)
+        most = [pool for pool in ranked if self._weight(pool) >= max(2, _MAJORITY * total)]
+        some = [pool for pool in ranked if self._weight(pool) >= max(1.3, _LEAST_SHARE * total)]
+        syllables = Counter(
+            word for one in self._readings for word in set(" ".join(one.terms).split())
+        )
+
+        def borne_out(name: str) -> bool:
+            return all(syllables[word] >= _LEAST_SHARE * total for word in name.split())
+
+        stated = [self._name(pool) + self._runner_up(pool, ranked) for pool in some]
+        things = [self._thing(self._statements)] if self._statements else []
+        return [
+            *map(self._name, most),
+            *filter(borne_out, ready_made),
+            *stated,
+            *filter(borne_out, [label] if label in self.anchors else []),
+            *things,
+            *self.anchors,
+        ]
+
+    def _runner_up(self, pool: list[Statement], ranked: list[list[Statement]]) -> str:
+        """A second fault that is nearly as common, as in "hồ bơi bẩn, nhỏ"."""
+        others = (own for own in ranked if own is not pool and own[0].after and not own[0].before)
+        second = next((own for own in others if own[0].gist[1] != "verdict"), [])
+        if pool[0].after and not pool[0].before and len(second) >= max(2, len(pool) / 2):
+            return f", {_commonest(one.after for one in second)}"
+        return ""
+
+    def said(self) -> list[str]:
+        """What more than one remark says of the thing, the commonest first."""
+        pools: dict[tuple[str, str], list[str]] = {}
+        for one in self._statements:
+            words = one.after or (one.before and f"{one.before} {one.anchor}")
+            if words and one.gist[1] not in ("verdict", "được") and one.before not in ("có", "bị"):
+                pools.setdefault(one.gist, []).append(words)
+        ranked = sorted(pools.values(), key=len, reverse=True)
+        return [*dict.fromkeys(_commonest(pool) for pool in ranked if len(pool) > 1)]
+
+    def typicality(self, reading: Reading, text: str) -> float:
+        """Highest for a remark of a line or so, with accents, in the topic's commonest words."""
+        content = {term for term in reading.terms if term[0].isalpha() and self._names(term)}
+        length = len(text.split())
+        fit = min(length / 7, 1, 16 / max(length, 1)) * (0.5 if text.isascii() else 1)
+        return fit * sum(sorted(self._counts[term] for term in content)[-3:])
+
+    def _weight(self, pool: list[Statement]) -> float:
+        """A fault tells more than a verdict, and a verdict more than the bare word."""
+        first, known = pool[0], self._known
+        if first.gist[1] == "verdict" or first.gist == ("có", ""):
+            return 0.7 * len(pool)
+        if any(first.gist) or first.anchor in known.states or first.anchor in known.qualities:
+            return len(pool)
+        return 0.3 * len(pool)
+
+    def _name(self, pool: list[Statement]) -> str:
+        targets = Counter(one.target for one in pool if one.target).most_common(1)
+        target = targets[0][0] if targets and targets[0][1] >= max(2, len(pool) / 4) else ""
+        after = _commonest(one.after for one in pool)
+        words = " ".join((target, pool[0].before, self._thing(pool), after)).split()
+        return " ".join(words)
+
+    def _thing(self, pool: list[Statement]) -> str:
+        """The usual anchor, as the whole target where that is usual: "kem chống nắng"."""
+        usual = Counter(one.anchor for one in pool)
+        anchor = max(usual, key=lambda term: (usual[term] + self._counts[term] / 4, len(term)))
+        targets = [one.target for one in self._readings if anchor in one.target]
+        for target, count in Counter(targets).most_common(1):
+            if count > max(1, self._counts[anchor] / 2) and not pool[0].after.startswith(
+                target[-1]
+            ):
+                return " ".join(target)
+        return anchor
+
+    def _role(self, term: str) -> str | None:
+        known = self._known
+        return None if term in known.cues or term in known.qualities else known.roles.get(term)
+
+    def _names(self, term: str) -> bool:
+        return self._role(term) in (None, "verdict", "negation")
+
+    def _statement(self, reading: Reading, anchors: set[str]) -> Statement | None:
+        terms = [term for term in reading.terms if self._role(term) != "filler" or term == "bị"]
+        place = next((place for place, term in enumerate(terms) if term in anchors), None)
+        if place is None:
+            return None
+        anchor, left = terms[place], self._clause(reversed(terms[:place]))[::-1]
+        right = self._clause(terms[place + 1 :])
+        before, (after, gist) = self._before(left), self._after(right)
+        if negated := any(self._role(term) == "negation" for term in before):
+            after = gist = ""
+            if right[:1] == ["được"]:
+                after = gist = "được"
+            elif right and len(before) == 1 and not before[0].endswith(_COMPLETE_NEGATIONS):
+                return None  # The negation is of something longer.
+        elif after:
+            before = []
+        if after in self._unfitting or (anchor in self._unfitting and not negated):
+            return None
+        target = [term for term in reading.target if self._role(term) != "filler"]
+        apart = target and set(target) <= set(left) and not set(target) & set(before)
+        said = " ".join(before)
+        return Statement(" ".join(target) if apart else "", said, anchor, after, (said, gist))
+
+    def _clause(self, terms: Iterable[str]) -> list[str]:
+        """The terms up to the first mark or linking word."""
+        clause = []
+        for term in terms:
+            if not term[0].isalnum() or self._role(term) == "link":
+                break
+            clause.append(term)
+        return clause
+
+    def _before(self, left: list[str]) -> list[str]:
+        """A negation with its verb, as in "không nhận được", or a word such as "thiếu"."""
+        for length in (1, 2, 3):
+            run = left[-length:]
+            if run and self._role(run[0]) == "negation" and len(" ".join(run).split()) <= 3:
+                return run
+        return left[-1:] if left and left[-1] in self._known.leaders else []
+
+    def _after(self, right: list[str]) -> tuple[str, str]:
+        """What is said of the anchor, and its gist."""
+        known, negation = self._known, ""
+        for place, term in enumerate(right[:4]):
+            following = right[place + 1 : place + 2]
+            if term == "hay" and following:  # "often"
+                continue
+            if self._role(term) == "negation":
+                negation = term
+                if not following:
+                    return (term, term) if " " in term else ("", "")
+            elif term in known.qualities or self._role(term) == "verdict" or self._tells(term):
+                words = [negation, term, "hơn" if following == ["hơn"] else ""]
+                vague = "verdict" if term in known.vague else term
+                return " ".join(filter(None, words)), known.qualities.get(term, vague)
+            elif negation:
+                words = [negation, term, "được" if following == ["được"] else ""]
+                said = " ".join(filter(None, words))
+                return (said, said) if len(right) - place <= 2 else ("", "")
+        return "", ""
+
+    def _tells(self, term: str) -> bool:
+        """Whether it is a problem, as "ồn" is, and not another thing."""
+        known = self._known
+        return (term in known.cues or term in known.rules.hints) and term in known.states
+
+
+def as_typed(name: str, texts: Iterable[str]) -> str:
+    """Gives foreign words their own letters back: "bufet" is "buffet", and "otp" is "OTP"."""
+    typed = {word: Counter[str]() for word in name.replace(",", "").split() if word.isascii()}
+    for text in texts if typed else ():
+        for piece in split(text)[1]:
+            if piece.isascii() and (word := normalise(piece)) in typed:
+                token = re.sub(r"(.)\1\1+", r"\1", piece[: token_length(piece)])
+                typed[word][token if token.isupper() and not text.isupper() else token.lower()] += 1
+    usual = {word: own.most_common(1)[0][0] for word, own in typed.items() if own}
+    return ", ".join(
+        " ".join(usual.get(word, word) for word in part.split()) for part in name.split(", ")
+    )
+
+
+def _commonest(values: Iterable[str]) -> str:
+    return Counter(values).most_common(1)[0][0]

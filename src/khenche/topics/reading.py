@@ -1,0 +1,67 @@
+"""Reads a remark as terms, and notes what the thesaurus makes of them."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import polars as pl
+
+from khenche.topics.phrases import Cutter
+from khenche.topics.spelling import syllables
+from khenche.topics.thesaurus import Thesaurus
+from khenche.topics.vocabulary import load_vocabulary
+
+_MOST_TARGETS = 20_000
+
+
+class Reading(NamedTuple):
+    terms: tuple[str, ...]
+    target: tuple[str, ...]
+    subjects: tuple[str, ...]
+    """The thesaurus's subjects that it surely names."""
+    aspects: Sequence[str]
+
+
+class Reader:
+    """Knows the thesaurus's phrases, the corpus's words, and the words of one file's targets."""
+
+    def __init__(self, thesaurus: Thesaurus, targets: pl.Series) -> None:
+        self.thesaurus = thesaurus
+        self.cutter = Cutter(thesaurus.ranks, thesaurus.fillers)
+        self.cutter.add(load_vocabulary().places)
+        self.cutter.add(self._new_words(targets))
+        self._target_terms = lru_cache(_MOST_TARGETS)(self.terms)
+
+    def terms(self, text: str) -> tuple[str, ...]:
+        return tuple(self.cutter.cut(syllables(text))[0])
+
+    def read(
+        self, evidence: str, target: str | None = None, aspects: Sequence[str] = ()
+    ) -> Reading:
+        terms = self.terms(evidence)
+        rules, subjects = self.thesaurus.rules, self.thesaurus.subjects
+        lines = [line for term in terms for line in rules.sure.get(term, ())]
+        if len(lines) > 1:
+            pairs = (pair for line in dict.fromkeys(lines) for pair in rules.pairs.get(line, ()))
+            present = set(lines)
+            lines += [name for second, name in pairs if second in present]
+        named = tuple(dict.fromkeys(line for line in lines if line in subjects))
+        return Reading(terms, self._target_terms(target) if target else (), named, aspects or ())
+
+    def _new_words(self, targets: pl.Series) -> Iterable[str]:
+        """Pairs of syllables that start several targets, as "xà đơn" does in a gym's reviews."""
+        counts = targets.drop_nulls().str.to_lowercase().alias("target").value_counts()
+        frequent = counts.sort("count", "target", descending=True).head(_MOST_TARGETS)
+        known, starts = self.thesaurus, dict[str, int]()
+        for target, count in frequent.iter_rows():
+            pair = [term for term in self.terms(target) if term not in known.fillers][:2]
+            if (
+                len(pair) == 2
+                and all(
+                    term.isalpha() and term not in known.cues and term not in known.qualities
+                    for term in pair
+                )
+                and not all(term in known.roles for term in pair)
+            ):
+                starts[" ".join(pair)] = starts.get(" ".join(pair), 0) + count
+        return [pair for pair, count in starts.items() if count > 1]

@@ -1,0 +1,60 @@
+"""The model-labelled thesaurus: which words name the same thing, and which name nothing."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from khenche.topics.phrases import Rules, data_lines, expand
+
+
+@dataclass(frozen=True)
+class Thesaurus:
+    rules: Rules
+    subjects: frozenset[str]
+    """The lines that make a topic by themselves, such as the lift or a mouldy smell."""
+    broad: dict[str, str]
+    """Each phrase's wide thing, such as the staff."""
+    qualities: dict[str, str]
+    """Each phrase's quality, such as speed."""
+    roles: dict[str, str]
+    """For the words that name nothing: their line in words.txt, such as verdict or filler."""
+    cues: frozenset[str]
+    """The phrases that stand for a subject by themselves."""
+    fillers: frozenset[str]
+    leaders: frozenset[str]
+    vague: frozenset[str]
+    states: frozenset[str]
+    good: frozenset[str]
+    bad: frozenset[str]
+    names: dict[str, list[str]]
+    """Well-made names for the complaints on a subject."""
+
+    @property
+    def ranks(self) -> dict[str, int]:
+        """Every phrase. Where two overlap, a cue wins, and any wins over a word of the corpus."""
+        listed = [*self.rules.sure, *self.rules.hints, *self.roles, *self.states]
+        return dict.fromkeys(listed, 1) | dict.fromkeys(self.cues, 2)
+
+
+@cache
+def load_thesaurus(subjects: bool = True) -> Thesaurus:
+    """Without `subjects`, it shows what a field that the thesaurus does not know gets."""
+    rules, names, naming = Rules(), set(), {}
+    sections: dict[str, dict[str, str]] = {"broad": {}, "quality": {}, "other": {}}
+    for _, name, items in data_lines("subjects.txt") if subjects else ():
+        rules.add(name, items)
+        names.add(name)
+    cues = frozenset(phrase for phrase, own in rules.sure.items() if names.intersection(own))
+    for section, name, items in data_lines("words.txt"):
+        phrases = [phrase for item in items for phrase in expand(item)]
+        if section == "naming":
+            naming[name] = frozenset(phrases)
+        else:
+            sections[section] |= dict.fromkeys(phrases, name)
+        if section in ("broad", "quality"):
+            rules.add(name, items)
+    made = {key: [expand(one)[0] for one in own] for _, key, own in data_lines("names.txt")}
+    broad, qualities, roles = sections.values()
+    fillers = frozenset(phrase for phrase, role in roles.items() if role == "filler")
+    return Thesaurus(
+        rules, frozenset(names), broad, qualities, roles, cues, fillers, names=made, **naming
+    )
