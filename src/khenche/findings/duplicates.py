@@ -45,7 +45,9 @@ def _is_id(column: pl.Series, texts: pl.Series) -> bool:
     enough = 1 if _NAMES_AN_ID.search(fold(column.name)) else _ENOUGH_ROWS
     if len(filled) < enough or filled.n_unique() < 0.9 * len(filled):
         return False
-    part_of_text = pl.select(pl.lit(texts).str.contains(column, literal=True).mean()).item() or 0
+    part_of_text = (
+        pl.select(pl.lit(texts).str.contains(pl.lit(column), literal=True).mean()).item() or 0
+    )
     timed = filled.str.contains(r"\d:\d") & ~filled.str.contains("00:00:00")
     days = read_dates(filled.filter(~timed), numbers=False).values.count()
     return bool(part_of_text < 0.9 and days * 2 < len(filled))
@@ -61,6 +63,6 @@ def earlier_copy(rows: pl.DataFrame) -> pl.Series:
     # Where most long reviews are there twice, so are the short ones.
     long = same.filter("long", turn=1)["copies"]
     exports = long.quantile(0.25, "lower") if len(long) >= _ENOUGH_ROWS else 1
-    kept = pl.when(pl.col("long") | pl.col("has_id")).then(1)
-    kept = kept.otherwise((pl.col("copies") / exports).ceil())
+    telling = pl.col("long") | pl.col("has_id")
+    kept = pl.when(telling).then(1).otherwise((pl.col("copies") / exports).ceil())
     return same.select(pl.when(pl.col("turn") > kept).then("first")).to_series()

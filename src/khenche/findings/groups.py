@@ -20,8 +20,6 @@ class Group:
     stars: float | None
     complaints: list[tuple[str, int]]
     """Subjects' keys, with their counts of reviews."""
-    change: Claim | None
-    """That of its mood."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +44,11 @@ def compare_groups(
     counts = tallies(reviews.counted, "group")
     stars = dict(reviews.counted.group_by("group").agg(pl.col("stars").mean()).iter_rows())
     main = _main_complaints(reviews, complaints, topics)
-    changes = {claim.group: claim for claim in claims if claim.since and claim.subject is None}
-    groups = [
-        Group(name, counts[name], stars[name], main.get(name, []), changes.get(name))
-        for name in reviews.groups
-    ]
+    worse = {claim.group for claim in claims if claim.kind == "worse" and claim.subject is None}
+    groups = [Group(name, counts[name], stars[name], main.get(name, [])) for name in reviews.groups]
 
     def rank(group: Group) -> tuple[bool, float]:
-        return not (group.change and group.change.kind == "worse"), group.tally.net or 0
+        return group.name not in worse, group.tally.net or 0
 
     return Comparison(
         column,

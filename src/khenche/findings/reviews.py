@@ -110,9 +110,12 @@ class ReviewCollector:
     def add(self, results: Results) -> None:
         if not self._parts:
             self.options = self.options.checked(results.frame.columns)
-            alike = [one for one in results.frame.columns if _NAMES_BRANCHES.fullmatch(fold(one))]
+            plain = (
+                one.name for one in results.frame if self._detailed and not one.dtype.is_nested()
+            )
+            alike = (name for name in plain if _NAMES_BRANCHES.fullmatch(fold(name)))
             self._source = find_name("source", results.frame.columns)
-            self._branches = next(iter(alike), None)
+            self._branches = next(alike, None)
             self._aspect_names = results.aspect_names
         if results.topics is not None:
             self._keep("marked_topics", results.topics)
@@ -180,9 +183,6 @@ class ReviewCollector:
         stars, star_notes = choose_stars(cells, options.stars, sources)
         notes = date_notes + star_notes
         group = _names(cells, options.group_by)
-        branches = options.group_by or (self._branches if self._branches in cells else None)
-        if branches and cells[branches].dtype.is_nested():
-            branches = None
         repeats = earlier_copy(rows)
         duplicate = repeats.is_not_null()
         rows = rows.drop("fingerprint", "long", "has_id").with_columns(
@@ -191,7 +191,7 @@ class ReviewCollector:
             date=dates,
             stars=stars.values,
             group=group,
-            branch=group if options.group_by else _names(cells, branches),
+            branch=group if options.group_by else _names(cells, self._branches),
         )
         unjudged = rows["polarity"].is_null() & (rows["status"] == "counted")
         if unjudged.any():

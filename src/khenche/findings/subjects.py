@@ -92,7 +92,9 @@ def list_topics(
     for topic in topics:
         placed[topic.remarks] = True
     left = {kind: np.flatnonzero(~placed & (remarks["kind"] == kind).to_numpy()) for kind in KINDS}
-    return topics, {kind: describe("", kind, own) for kind, own in left.items() if len(own)}
+    return topics, {
+        kind: describe("", kind, own.astype(np.uint32)) for kind, own in left.items() if len(own)
+    }
 
 
 def list_incidents(reviews: Reviews, extra: TopicList | None) -> list[Incidents]:

@@ -9,6 +9,8 @@ from khenche.report.figures import as_json
 from khenche.report.language import check_language
 from khenche.tables.results import Results
 
+__all__ = ["check_language", "check_report_name", "write_findings", "write_report"]
+
 
 def write_report(
     results: Results,

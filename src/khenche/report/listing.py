@@ -108,4 +108,4 @@ def _sample(findings: Findings, tags: list[pl.DataFrame]) -> pl.DataFrame:
     order = np.lexsort([np.random.default_rng(0).random(len(rows)), priority])
     order = order[~rows["status"].is_in(["blank", "duplicate"]).to_numpy()[order]]
     size = pl.col("text").str.head(LONGEST_TEXT).str.len_bytes() + _BYTES_BESIDE_TEXT
-    return rows[order[:MOST_REVIEWS]].filter(size.cum_sum() <= MOST_BYTES)
+    return rows.gather(order[:MOST_REVIEWS]).filter(size.cum_sum() <= MOST_BYTES)

@@ -46,6 +46,11 @@ class Sentences:
         own = (one for one in self.findings.claims if (one.group, one.subject) == (group, subject))
         return next((claim for claim in own if claim.since), None)
 
+    def clearest_change(self, field: str, value: str) -> Claim | None:
+        """Of any `subject` in a `group`, or of a `subject` in any `group`."""
+        own = (claim for claim in self.findings.claims if getattr(claim, field) == value)
+        return next((claim for claim in own if claim.since), None)
+
     def standing_out(self, subject: str) -> Claim | None:
         own = (claim for claim in self.findings.claims if claim.subject == subject)
         return next((claim for claim in own if not claim.since), None)
@@ -78,7 +83,9 @@ class Sentences:
         sentence = wording.say(
             f"claims.{claim.kind}.{form or whole}",
             group=claim.group,
-            subject=claim.subject and self.names[claim.subject],
+            subject=self.names[claim.subject]
+            if claim.subject
+            else wording.say("polarity.negative"),
             since=claim.since and wording.period(claim.since),
             share=wording.percent(claim.share),
             usual=wording.percent(claim.usual),
