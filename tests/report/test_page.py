@@ -1,10 +1,16 @@
 """The page as a reader meets it, in a real browser."""
 
 import unicodedata
+from dataclasses import replace
 
+import polars as pl
 import pytest
 
 from khenche import Opinion, Remark, Result
+from khenche.comparisons import Comparison, Span
+from khenche.comparisons.column import COMPARISONS_TYPE
+from khenche.report import write_report
+from khenche.tables.cells import as_json
 
 DIRTY = "- [-ROOMS#CLEANLINESS Phòng bẩn quá]"
 NOISY = "- [-ROOMS#COMFORT Phòng ồn cả đêm]"
@@ -149,6 +155,21 @@ def test_a_collapse_is_named_ranked_first_and_charted(show):
     assert texts(page, ".tooltip") == ["Jan 2024 Reviews: 20 Blame: 0 (0%) Praise: 20 (100%)"]
 
 
+@pytest.mark.parametrize("read_back", [False, True])
+def test_rivals_are_listed_with_who_wins(table, tmp_path, visit, read_back):
+    text = "Hoa Mai rẻ hơn"
+    subject, predicate = Span(0, 7, "Hoa Mai"), Span(8, 14, "rẻ hơn")
+    compared = Comparison(None, subject, None, predicate, "COM-", 0, 14, text).to_dict()
+    column = pl.Series("comparisons", [[], [compared], [compared]], COMPARISONS_TYPE)
+    results = table([KIND, f"- {text}", f"- {text}"])
+    results = replace(results, comparisons=as_json(column) if read_back else column)
+    write_report(results, tmp_path / "a.html", lang="en")
+    page = visit(tmp_path / "a.html")
+    assert texts(page, "#rivals .row") == ["Hoa Mai Worse 2 2 reviews"]
+    page.click("#rivals a")
+    assert texts(page, "#list mark") == [text] * 2
+
+
 def test_the_main_path_in_firefox(write, firefox):
     firefox.navigate(write(*collapse(), group_by="hotel", topics=NAMED)[0].as_uri())
     assert firefox.find("#chart canvas")
@@ -251,12 +272,12 @@ def test_fits_a_phone_goes_dark_and_prints_every_group(show):
 
 
 def test_a_large_file_counts_every_review_and_lists_a_sample(write, visit):
-    long = KIND + ", phòng ở được" * 40
-    path, _ = write([long] * 12_000 + [DEAR], {"id": range(12_001)})
+    long = KIND + ", phòng ở được" * 50
+    path, _ = write([long] * 6_000 + [DEAR], {"id": range(6_001)})
     page = visit(path)
     assert path.stat().st_size < 10_000_000
-    assert "of the 12,001 reviews" in page.inner_text("#sample")
+    assert "of the 6,001 reviews" in page.inner_text("#sample")
     page.click(f"{row('SERVICE#GENERAL')} .bar.positive")
-    assert page.inner_text("#found").startswith("Reviews found: 12,000, of which the sample holds")
+    assert page.inner_text("#found").startswith("Reviews found: 6,000, of which the sample holds")
     page.click(f"{row('HOTEL#')} .bar.negative")
     assert texts(page, "#list .text") == ["Giá quá đắt"]

@@ -10,8 +10,9 @@ from khenche.columns import result_columns
 from khenche.errors import Note
 from khenche.findings.aspects import Aspect, find_aspects
 from khenche.findings.claims import Claim, find_claims
+from khenche.findings.compared import RivalFinding, list_rivals
 from khenche.findings.contradictions import Contradiction, find_contradictions
-from khenche.findings.groups import Comparison, compare_groups
+from khenche.findings.groups import GroupRanking, compare_groups
 from khenche.findings.options import Options
 from khenche.findings.reviews import Counts, ReviewCollector, Reviews
 from khenche.findings.subjects import FEWEST, Incidents, TopicFinding, list_incidents, list_topics
@@ -39,7 +40,8 @@ class Findings:
     alerts: list[Incidents]
     claims: list[Claim]
     trend: Trend | None
-    groups: Comparison | None
+    groups: GroupRanking | None
+    rivals: list[RivalFinding] | None
     contradictions: list[Contradiction]
 
     @property
@@ -115,5 +117,6 @@ def _findings(reviews: Reviews, options: Options) -> Findings:
         claims=claims,
         trend=find_trend(reviews, mentions),
         groups=compare_groups(reviews, options.group_by, complaints, topics, claims),
+        rivals=list_rivals(reviews),
         contradictions=find_contradictions(reviews),
     )

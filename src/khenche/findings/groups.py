@@ -23,7 +23,7 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class GroupRanking:
     column: str
     ranked: list[Group]
     """Those that are getting worse, and then from the lowest net sentiment."""
@@ -38,7 +38,7 @@ def compare_groups(
     complaints: pl.DataFrame,
     topics: list[TopicFinding],
     claims: list[Claim],
-) -> Comparison | None:
+) -> GroupRanking | None:
     if column is None or not reviews.groups:
         return None
     counts = tallies(reviews.counted, "group")
@@ -50,7 +50,7 @@ def compare_groups(
     def rank(group: Group) -> tuple[bool, float]:
         return group.name not in worse, group.tally.net or 0
 
-    return Comparison(
+    return GroupRanking(
         column,
         ranked=sorted((group for group in groups if not group.tally.uncertain), key=rank),
         uncertain=sorted((g for g in groups if g.tally.uncertain), key=lambda g: fold(g.name)),

@@ -53,6 +53,8 @@ class Reviews:
     """The counted reviews' sides on aspects: row, subject and polarity."""
     marked_topics: pl.DataFrame | None
     """The cells of a spreadsheet's named topics: row, name and polarity."""
+    comparisons: pl.DataFrame | None
+    """The rows that have any, with their lists or those as JSON."""
     aspect_names: Mapping[str, str]
     star_scale: int
     notes: list[Note]
@@ -119,6 +121,9 @@ class ReviewCollector:
             self._aspect_names = results.aspect_names
         if results.topics is not None:
             self._keep("marked_topics", results.topics)
+        if (found := results.comparisons) is not None:
+            some = found != "[]" if found.dtype == pl.String else found.list.len() > 0
+            self._keep("comparisons", found.to_frame().with_row_index("row").filter(some))
         for start in range(0, len(results.frame) or 1, _CHUNK):
             frame = with_empty_as_null(results.frame.slice(start, _CHUNK))
             self._add(frame, results.text_column, results.results.slice(start, _CHUNK))
@@ -204,12 +209,12 @@ class ReviewCollector:
             )
             balance = _balance(sides, len(rows))
             rows = rows.with_columns(polarity=pl.when(unjudged).then(balance).otherwise("polarity"))
-        marked = tables.get("marked_topics")
+        optional = tables.get("marked_topics"), tables.get("comparisons")
         found = Reviews(
             rows,
             tables["remarks"],
             sides,
-            marked,
+            *optional,
             self._aspect_names,
             stars.scale,
             notes,

@@ -46,4 +46,9 @@ def as_json(findings: Findings) -> str:
         },
         "notes": findings.notes,
     }
+    if findings.rivals is not None:
+        figures["comparisons"] = [
+            {name: value for name, value in vars(one.rival).items() if name != "quotes"}
+            for one in findings.rivals
+        ]
     return json.dumps(figures, ensure_ascii=False) + "\n"

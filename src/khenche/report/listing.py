@@ -48,6 +48,7 @@ def _tags(findings: Findings) -> list[pl.DataFrame]:
     """All that the list can be filtered by: row, subject and polarity."""
     flagged = {alert.key: alert.passages for alert in findings.alerts}
     flagged |= {one.key: one.remarks for one in findings.contradictions}
+    flagged |= {one.key: one.passages.unique("row") for one in findings.rivals or ()}
     schema = findings.mentions.schema
     return [
         *(
@@ -76,13 +77,13 @@ def _marks(findings: Findings, is_chosen: pl.Expr) -> pl.DataFrame:
         side=pl.col("kind").replace_strict(SIDES, return_dtype=pl.String),
         keys=pl.col("aspects").cast(keys).list.concat(pl.Series(list(topics.values()), dtype=keys)),
     )
-    alerts = (
-        alert.passages.filter(is_chosen).with_columns(
-            side=pl.lit("alert"), keys=pl.lit([alert.key])
-        )
-        for alert in findings.alerts
+    flagged = [(one.passages, "alert", one.key) for one in findings.alerts]
+    flagged += [(one.passages, "neutral", one.key) for one in findings.rivals or ()]
+    flags = (
+        passages.filter(is_chosen).with_columns(side=pl.lit(side), keys=pl.lit([key]))
+        for passages, side, key in flagged
     )
-    return pl.concat([marks, *alerts])
+    return pl.concat([marks, *flags])
 
 
 def _sample(findings: Findings, tags: list[pl.DataFrame]) -> pl.DataFrame:

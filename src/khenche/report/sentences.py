@@ -27,6 +27,10 @@ class Sentences:
         for alert in findings.alerts:
             self.names[alert.key] = _capitalised(alert.label_en if lang == "en" else alert.name)
 
+        for one in findings.rivals or ():
+            kind = one.rival.kind
+            self.names[one.key] = wording.say(f"rivals.{kind}") if kind else one.rival.name
+
     def headline(self) -> str:
         mood, net = self.findings.mood, self.findings.mood.net or 0
         # The whole file's mood must not reassure where the latest reviews are another story.

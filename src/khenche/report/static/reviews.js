@@ -2,7 +2,7 @@
   const PAGE = 20;
   const SIGNS = { positive: "+", negative: "−", neutral: "○" };
   const form = byId("filters");
-  const keyOf = (subject) => data.subjects[subject][0];
+  const keyOf = (subject) => data.subjects[subject]?.[0] ?? "";
   const nameOf = (subject) => data.subjects[subject][1];
   let filter, sought, found;
 
@@ -28,10 +28,11 @@
     const chosen = review.marks.filter(([, , side, subjects]) =>
       subjects.some((subject) => (filter.topic ? isTopic(subject) : isAspect(subject, side))),
     );
+    const remarks = review.marks.filter(([, , , [first]]) => !keyOf(first).startsWith("rival:"));
     // Offsets count code points, and JavaScript counts UTF-16 units.
     const characters = Array.from(review.text);
     const units = (offset) => characters.slice(0, offset).join("").length;
-    return (chosen.length ? chosen : review.marks).map(([start, end, side, subjects]) => ({
+    return (chosen.length ? chosen : remarks).map(([start, end, side, subjects]) => ({
       start: units(start),
       end: units(end),
       side,
@@ -68,7 +69,7 @@
     const text = element("p", "text", ...marked(review));
     if (counted) text.lang = "vi";
     const tags = review.tags
-      .filter(([subject]) => !keyOf(subject).endsWith(":"))
+      .filter(([subject]) => !/:$|^rival:/.test(keyOf(subject)))
       .map(([subject, side]) => element("span", side ?? "alert", `${SIGNS[side] ?? "!"} ${nameOf(subject)}`));
     const made = element("li", "", about, element("div", "", text, element("p", "tags", ...tags)));
     made.tabIndex = -1;
