@@ -58,6 +58,11 @@ def test_analysis_reads_the_same_comments(read, tmp_path):
     assert read_table(tmp_path / "a.txt")["text"].to_list() == [one.text for one in examples]
 
 
+def test_a_review_that_is_a_label_s_word_makes_no_campaign_file(tmp_path):
+    (tmp_path / "a.txt").write_text("Ngon lắm\nChê\nTạm được\n", "utf-8")
+    assert read_table(tmp_path / "a.txt").height == 3
+
+
 def test_a_file_named_after_its_class(read):
     examples = read("Pin yếu  \n\nMáy nóng\n", "SA-training_negative.txt")
     assert examples == [Example("Pin yếu", "negative"), Example("Máy nóng", "negative")]

@@ -56,6 +56,7 @@ def test_a_submission_is_scored_on_what_it_predicts(run):
 @pytest.mark.parametrize(
     "files",
     [
+        {"a_csv": "polarity\nnegative\npositive\npositive\nneutral\n"},
         {"a_txt": "NEG\nPOS\nPOS\nNEU\n"},
         {"a_csv": "id,prediction,label\n1,-1,-1\n2,1,1\n3,1,0\n4,0,0\n"},
         {"a_jsonl": "".join(f'{{"polarity": {label}}}\n' for label in (-1, 0, 1, 1, 0))},
@@ -65,6 +66,13 @@ def test_predictions_need_no_texts(run, files):
     scores = scores_of(run("--json", **files))
     assert (scores["accuracy"], scores["average_f1"]) == (75, 83.33)
     assert "phase_a" not in scores
+
+
+def test_results_saved_from_python_need_no_texts(run, analyzer, tmp_path):
+    texts = [one.text for one in read_labelled(tmp_path / "gold.csv")]
+    results = analyzer.analyze_many(texts, domain="hotel")
+    saved = "\n".join(json.dumps(result.to_dict()) for result in results)
+    assert scores_of(run("--json", a_jsonl=saved)) == scores_of(run("--json"))
 
 
 def test_tables_and_the_error_listing(run, tmp_path):

@@ -15,6 +15,7 @@ from polars.testing import assert_frame_equal
 from khenche import KhencheError, Opinion, Remark, Result
 from khenche.columns import result_columns
 from khenche.domains import DOMAINS
+from khenche.labelled.reading import open_labelled
 from khenche.tables.layout import Layout, aspect_sides, topic_column
 from khenche.tables.outputs import Analysed, write_results
 from khenche.tables.reading import read_table
@@ -257,6 +258,19 @@ def test_named_topics_are_columns_apart_from_the_aspects(write, suffix, lang):
         edit(path, 0, {"Bãi xe": "khen"})
         assert set(read_results(path).topics.rows()) == {*topics, (0, "Bãi xe", "positive")}
         assert is_corrected(path)
+        labelled = open_labelled(path)
+        assert {("BÃI XE", "positive"), (LIFT, "negative")} < set(labelled.examples[0].opinions)
+        assert labelled.aspect_names == {"BÃI XE": "Bãi xe", "GIÁ PHÒNG": "Giá phòng"}
+
+
+def test_a_column_added_to_a_saved_data_frame_leaves_the_other_aspects(write):
+    path = write("csv")
+    table = read_table(path).select("review", *result_columns(RESULTS).columns)
+    write_table(table, path)
+    assert sides(edit(path, 0, {LIFT: "neutral"}), 1) == {(CLEAN, "negative")}
+    write_table(table.drop("review"), path)
+    with pytest.raises(KhencheError, match="lost its column of reviews"):
+        read_results(path)
 
 
 def test_a_team_s_own_names_head_the_vietnamese_sheet(write):

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
@@ -174,12 +174,14 @@ def _results_file(
     for row, name, side in topics:
         pairs[row].append((parse_aspect(name), side))
     has_aspects = bool(pairs) or (found["domain"] != GENERAL).any()
-    texts = others.pop(read.text_column).fill_null("").to_list()
+    texts = _joined_texts(others, filter(None, [read.text_column]), found.height)
     own = LabelColumns()
     with suppress(KhencheError):
         own = find_label_columns(others)
     # The file's own stars and spam marks are read, and its other labels give way.
-    reader = RowReader(read.frame, LabelColumns(stars=own.stars, spam=own.spam), place, table.typed)
+    reader = RowReader(
+        table.frame, LabelColumns(stars=own.stars, spam=own.spam), place, table.typed
+    )
     rows = []
     for row, polarity in zip(reader.read(texts), found["polarity"], strict=True):
         opinions = (*dict.fromkeys(pairs[row.number]),)
@@ -213,10 +215,7 @@ def _table_file(path: Path, table: Table, asked: Sequence[str], predictions: boo
         )
     others = {c.name: c for c in frame if c.name not in columns.names}
     text_columns = text_columns or _text_columns(others, path, needed=not predictions)
-    cells = [as_text(others.pop(name)).to_list() for name in dict.fromkeys(text_columns)]
-    texts = ["\n".join(filter(None, row)) for row in zip(*cells, strict=True)] or [
-        ""
-    ] * frame.height
+    texts = _joined_texts(others, text_columns, frame.height)
     reader = RowReader(frame, columns, place, table.typed and not tasks)
     rows, notes = reader.read(texts), []
     if tasks:
@@ -233,6 +232,12 @@ def _table_file(path: Path, table: Table, asked: Sequence[str], predictions: boo
     return LabelledFile(
         path, table, rows, text_columns, others, names, notes, lists_aspects=not columns.aspects
     )
+
+
+def _joined_texts(columns: dict[str, pl.Series], names: Iterable[str], height: int) -> list[str]:
+    """Take the reviews out of `columns`, exactly as typed, since offsets may refer to them."""
+    cells = [as_text(columns.pop(name)).to_list() for name in dict.fromkeys(names)]
+    return ["\n".join(filter(None, row)) for row in zip(*cells, strict=True)] or [""] * height
 
 
 def _text_columns(columns: dict[str, pl.Series], path: Path, *, needed: bool) -> list[str]:

@@ -52,7 +52,7 @@ def read_predictions(path: Path, gold: LabelledFile, aspects: Collection[str]) -
 
 def _results(file: LabelledFile) -> list[Result]:
     if read := file.results:
-        return list(as_results(read.results, read.frame[read.text_column].fill_null("")))
+        return list(as_results(read.results, (row.example.text for row in file.rows)))
     estimates = {
         field: read_field(field, file.others[field], file.place).to_list()
         for field in _ESTIMATES

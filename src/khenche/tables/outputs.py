@@ -9,7 +9,8 @@ import polars as pl
 
 from khenche.errors import KhencheError
 from khenche.tables.layout import CHECKSUM, POINTER, Layout, our_names, unprefixed
-from khenche.tables.results.spreadsheet import checksums, spreadsheet_columns
+from khenche.tables.results.checksum import checksums
+from khenche.tables.results.spreadsheet import spreadsheet_columns
 from khenche.tables.results.workbook import Summary, write_results_workbook
 from khenche.tables.table import Chunk
 from khenche.tables.vlsp import format_block, format_comment

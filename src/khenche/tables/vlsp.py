@@ -58,6 +58,11 @@ def find_campaign(source: Source) -> Campaign | None:
         )
     if any(map(_PAIRS.match, lines[:3])):
         return "vlsp2018"
+    # A table of one column is no campaign file, nor is a short list with a review such as "Chê".
+    labels = [line.strip().upper() for line in lines if is_polarity(line)]
+    unlikely = len(labels) < 2 and not any(one.startswith(("POS", "NE")) for one in labels)
+    if unlikely or source.path.suffix.lower() in (".csv", ".tsv"):
+        return None
     return "vlsp2016" if _label_share(lines) > 0.4 or _label_share(lines[1::2]) >= 0.5 else None
 
 

@@ -1,7 +1,7 @@
 """The one reader of results, as khenche gave them and as people then corrected them.
 
 `spreadsheet` and `workbook` lay results out. On the way back, `headers` finds our columns, `fields`
-gives them their types, and `corrections` makes the lists follow the cells.
+gives them their types, `checksum` shows edited rows, and `corrections` makes the lists follow.
 """
 
 import zipfile
@@ -10,10 +10,8 @@ from pathlib import Path
 
 import polars as pl
 
-from khenche.columns import RESULT_SCHEMA
-from khenche.domains import DOMAINS, aspect_name
+from khenche.domains import BUILT_IN, DOMAINS
 from khenche.errors import KhencheError, Note
-from khenche.schema import passages_as_remarks
 from khenche.tables.cells import as_text, is_empty
 from khenche.tables.column_names import find_column
 from khenche.tables.label_cells import Place, stated_sides
@@ -21,6 +19,7 @@ from khenche.tables.labels import typed_names
 from khenche.tables.layout import (
     CHECKSUM,
     COMPARISONS,
+    EVIDENCE,
     POINTER,
     QUOTED,
     TOPICS,
@@ -29,10 +28,10 @@ from khenche.tables.layout import (
     unprefixed,
 )
 from khenche.tables.reading import load_table
+from khenche.tables.results.checksum import find_edits
 from khenche.tables.results.corrections import differing_rows, edited_sides, follow_corrections
-from khenche.tables.results.fields import as_frame, as_results, json_cells, read_field
+from khenche.tables.results.fields import json_cells, read_fields, read_topics
 from khenche.tables.results.headers import ResultHeaders, find_result_headers
-from khenche.tables.results.spreadsheet import checksums
 from khenche.tables.review_column import review_scores
 from khenche.tables.source import ReadOptions
 
@@ -63,6 +62,10 @@ def read_results(path: Path, options: ReadOptions | None = None) -> Results:
             "Make them with `khenche analyze FILE -o RESULTS`."
         )
     results = parse_results(table.frame, headers, table.place, options.columns if options else ())
+    if not results.text_column:
+        raise KhencheError(
+            f"{path} has lost its column of reviews. Name it with --column, or analyse again."
+        )
     return replace(results, notes=table.notes)
 
 
@@ -84,56 +87,40 @@ def is_corrected(path: Path) -> bool:
 def parse_results(
     table: pl.DataFrame, headers: ResultHeaders, place: Place, asked: tuple[str, ...] = ()
 ) -> Results:
-    """`asked` may name the reviews' column."""
-    absent = pl.repeat(None, table.height, dtype=pl.String, eager=True)
+    """`asked` may name the reviews' column. Where there is none, `text_column` is empty."""
     ours = {code: table[name] for code, name in headers.fields.items()}
-    results = pl.DataFrame({f: read_field(f, ours.get(f, absent), place) for f in RESULT_SCHEMA})
-    if "remarks" not in ours:
-        rows = as_results(results, absent)
-        results = as_frame(replace(one, remarks=passages_as_remarks(one.opinions)) for one in rows)
+    results = read_fields(ours, place)
+    edits = find_edits(ours, results)
+    results = results.with_columns(results["confidence"].set(edits.polarity, None))
 
-    found = each(read_field(TOPICS, ours.get(TOPICS, absent), place).to_frame(TOPICS), TOPICS)
+    found = topics = read_topics(ours, place)
     named = headers.topics(found["name"].unique(maintain_order=True))
-    topics = (
-        found if headers.typed else stated_sides(table, named, place).rename({"aspect": "name"})
-    )
-    aspects, sides = _aspect_cells(table.drop(named.values()), headers, results, place)
+    if headers.typed:
+        aspects, sides = dict[str, str](), edited_sides(results, edits.opinions.arg_true())
+    else:
+        topics = stated_sides(table, named, place).rename({"aspect": "name"})
+        aspects, sides = _aspect_cells(table.drop(named.values()), headers, results, place)
 
     taken = {*headers.fields.values(), *aspects.values(), *named.values()}
     frame = with_empty_as_null(pl.DataFrame({c.name: c for c in table if c.name not in taken}))
-    pointed = [
-        *(find_column(name, frame.columns) for name in asked),
-        *ours.get(POINTER, absent).unique(),
-    ]
-    text_column = next(filter(frame.columns.__contains__, pointed), None) or _quoted_column(
-        frame, results, place
-    )
-    frame = frame.with_columns(texts := as_text(frame[text_column]))
-
-    # The first release wrote no checksum, so only its spelling can show a corrected polarity.
-    was, now = (ours[CHECKSUM], checksums(results)) if CHECKSUM in ours else (absent, absent)
-    spelled = as_text(ours["polarity"]).replace("", None) != results["polarity"]
-    overruled = (was.str.head(1) != now.str.head(1)).fill_null(False)
-    results = results.with_columns(results["confidence"].set(overruled, None))
-    if headers.typed:
-        sides = edited_sides(results, (was.str.slice(1, 4) != now.str.slice(1, 4)).arg_true())
-    quoting = {kind: as_text(ours[code]) for code, kind in QUOTED.items() if code in ours}
-    results, corrected = follow_corrections(results, texts, sides, quoting, place)
-
-    built_in = {
-        aspect_name(a, "vi", domain) for domain in DOMAINS for a in DOMAINS[domain] if a in aspects
-    }
+    pointed = [find_column(name, frame.columns) for name in asked]
+    pointed += ours[POINTER].unique().to_list() if POINTER in ours else []
+    text_column = next((n for n in pointed if n in frame.columns), "") or _quoted(frame, results)
+    corrected = edits.any or not differing_rows(found, topics).is_empty()
+    corrected |= not all(is_empty(table[name]).all() for name in set(headers.added) - taken)
+    if text_column:
+        frame = frame.with_columns(texts := as_text(frame[text_column]))
+        quoting = {kind: as_text(ours[code]) for code, kind in QUOTED.items() if code in ours}
+        results, followed = follow_corrections(results, texts, sides, quoting, place)
+        corrected |= followed
     return Results(
         frame,
         text_column,
         results,
-        aspect_names=typed_names(n for n in map(unprefixed, aspects.values()) if n not in built_in),
+        aspect_names=_typed_names(aspects),
         topics=topics if TOPICS in ours else None,
         comparisons=json_cells(ours[COMPARISONS], place) if COMPARISONS in ours else None,
-        corrected=corrected
-        or (was.ne_missing(now) if CHECKSUM in ours else spelled).any()
-        or not differing_rows(found, topics).is_empty()
-        or not all(is_empty(table[name]).all() for name in headers.added if name not in taken),
+        corrected=corrected or not text_column,
     )
 
 
@@ -153,27 +140,34 @@ def _aspect_cells(
     aspects = headers.aspects(table, known)
     stated = stated_sides(table, aspects, place)
     # A deleted column takes its aspect with it, but a saved data frame never had any.
-    kept = [written] if known.keys().isdisjoint(aspects) else []
-    return aspects, (written, pl.concat([*kept, stated]))
+    is_frame = "remarks" in headers.fields and headers.fields.keys().isdisjoint(
+        [CHECKSUM, EVIDENCE]
+    )
+    if is_frame or known.keys().isdisjoint(aspects):
+        stated = pl.concat([written.filter(~pl.col("aspect").is_in([*aspects])), stated])
+    return aspects, (written, stated)
 
 
-def _quoted_column(frame: pl.DataFrame, results: pl.DataFrame, place: Place) -> str:
-    """Where none is named: the column in which the evidence lies, or the most like reviews."""
-    quoted = each(results.head(10_000), "remarks").head(200)
-    scores = review_scores(frame)
+def _typed_names(aspects: dict[str, str]) -> dict[str, str]:
+    """A Vietnamese workbook's headers are no team's names, where they are the built-in ones."""
+    ours = {
+        names["vi"] for one in BUILT_IN.values() for a, names in one.aspects.items() if a in aspects
+    }
+    return typed_names(name for name in map(unprefixed, aspects.values()) if name not in ours)
 
-    def rank(name: str) -> tuple[int, float]:
-        texts = as_text(frame[name]).gather(quoted["row"])
-        holds = texts.str.contains(pl.lit(quoted["evidence"]), literal=True)
-        return int(holds.sum()), scores.get(name, 0)
 
+def _quoted(frame: pl.DataFrame, results: pl.DataFrame) -> str:
+    """The column in which the evidence lies, or with no evidence the most like reviews."""
+    quotes = each(results.head(10_000), "remarks").head(200)
     names = [one.name for one in frame if one.dtype in (pl.String, pl.Categorical, pl.Enum)]
-    if not names or (quoted.height and not max(map(rank, names))[0]):
-        raise KhencheError(
-            f"{place(0)}: the column of reviews is missing. Name it with --column, "
-            "or analyse the file again."
-        )
-    return max(names, key=rank)
+    scores = review_scores(frame) if names else {}
+
+    def holding(name: str) -> int:
+        texts = as_text(frame[name]).gather(quotes["row"])
+        return int(texts.str.contains(pl.lit(quotes["evidence"]), literal=True).sum())
+
+    names = [name for name in names if holding(name) or quotes.is_empty()]
+    return max(names, key=lambda name: (holding(name), scores.get(name, 0)), default="")
 
 
 def _was_saved_again(path: Path) -> bool:

@@ -3,8 +3,8 @@
 import json
 import zlib
 from ast import literal_eval
-from collections.abc import Iterator
-from dataclasses import fields
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields, replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -14,7 +14,7 @@ import polars as pl
 from khenche.columns import RESULT_SCHEMA, result_columns
 from khenche.domains import BUILT_IN
 from khenche.errors import KhencheError
-from khenche.schema import KINDS, Opinion, Remark, Result
+from khenche.schema import KINDS, Opinion, Remark, Result, passages_as_remarks
 from khenche.tables.cells import as_text
 from khenche.tables.label_cells import Place, parse_cells
 from khenche.tables.labels import parse_aspect, parse_number, parse_polarity
@@ -30,6 +30,22 @@ _NEEDED = {
 }
 _CHANGED = "this is not as khenche wrote it. Restore the cell, or run `analyze` again."
 _JSON = r'^\s*\[\s*(\]|\{\s*")'
+
+
+def read_fields(ours: Mapping[str, pl.Series], place: Place) -> pl.DataFrame:
+    """The results in `RESULT_SCHEMA`, from our columns by their plain names."""
+    absent = pl.repeat(None, len(ours["polarity"]), dtype=pl.String, eager=True)
+    results = pl.DataFrame({f: read_field(f, ours.get(f, absent), place) for f in RESULT_SCHEMA})
+    if "remarks" in ours:
+        return results
+    rows = as_results(results, absent)
+    return as_frame(replace(one, remarks=passages_as_remarks(one.opinions)) for one in rows)
+
+
+def read_topics(ours: Mapping[str, pl.Series], place: Place) -> pl.DataFrame:
+    """The named topics as they were found, as (row, name, polarity)."""
+    lists = read_field(TOPICS, ours.get(TOPICS, pl.Series(dtype=TOPICS_TYPE)), place)
+    return each(lists.to_frame(TOPICS), TOPICS)
 
 
 def read_field(field: str, column: pl.Series, place: Place) -> pl.Series:
@@ -55,7 +71,7 @@ def read_field(field: str, column: pl.Series, place: Place) -> pl.Series:
     return cells.replace_strict(values, default=None, return_dtype=kind)
 
 
-def as_results(results: pl.DataFrame, texts: pl.Series) -> Iterator[Result]:
+def as_results(results: pl.DataFrame, texts: Iterable[str | None]) -> Iterator[Result]:
     for text, row in zip(texts, results.iter_rows(named=True), strict=True):
         row["opinions"] = tuple(Opinion(**one) for one in row["opinions"])
         row["remarks"] = tuple(

@@ -27,7 +27,8 @@ from khenche.tables.layout import (
     find_name,
     unprefixed,
 )
-from khenche.tables.results.spreadsheet import CHECKSUM_FORM, PACKED
+from khenche.tables.results.checksum import CHECKSUM_FORM
+from khenche.tables.results.spreadsheet import PACKED
 
 _LAYOUTS = [Layout("", (), lang=lang) for lang in LANGUAGES]
 _LIST = rf"^(\[(\]|\s*\{{)|{PACKED})"

@@ -1,4 +1,4 @@
-"""Results as a spreadsheet's cells, and the checksum by which a correction shows."""
+"""Results as a spreadsheet's cells."""
 
 import zlib
 from base64 import b64decode, b64encode
@@ -22,15 +22,13 @@ from khenche.tables.layout import (
 )
 from khenche.tables.workbook import MAX_CELL_CHARACTERS
 
-SEPARATOR = " | "
-CHECKSUM_FORM = "^[pnux][0-9a-f]{8}$"
 PACKED = "zlib:"
 
 _EVIDENCE = pl.col("evidence").str.replace_all(r"\s+", " ")
 
 
 def spreadsheet_columns(results: pl.DataFrame, layout: Layout) -> pl.DataFrame:
-    """The plain fields, the words to read, a cell for each aspect, the lists, the named topics."""
+    """The plain fields, the words to read, a cell for each named topic and aspect, the lists."""
     words = {side: layout.word(side) for side in POLARITIES}
     names = {aspect: layout.aspect(aspect) for aspect in layout.aspects}
     plain = {one.name: one for one in results if not one.dtype.is_nested()}
@@ -46,41 +44,22 @@ def spreadsheet_columns(results: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     lists = {one.name: as_json(one) for one in results if one.dtype.is_nested()}
     lists["remarks"] = _packed(lists["remarks"])
 
-    for aspect, column in _side_cells(
-        aspect_sides(results), layout.aspects, words, results
-    ).items():
-        clashes = names[aspect] in (*columns, *lists, CHECKSUM, POINTER)
-        columns[aspect if clashes else names[aspect]] = column
-    columns |= lists
+    reserved = {*columns, *lists, CHECKSUM, POINTER}
+    aspects, topics = dict[str, pl.Series](), {}
+    cells = _side_cells(aspect_sides(results), layout.aspects, words, results.height)
+    for code, column in cells.items():
+        aspects[code if names[code] in (*reserved, *aspects) else names[code]] = column
     if layout.topics:
-        taken = {name.casefold() for name in (*columns, CHECKSUM, POINTER)}
-        for name, column in _side_cells(
-            each(results, TOPICS), layout.topics, words, results
-        ).items():
-            columns[layout.marked_topic(name) if name.casefold() in taken else name] = column
-    return pl.DataFrame(columns)
+        taken = {name.casefold() for name in (*reserved, *aspects)}
+        cells = _side_cells(each(results, TOPICS), layout.topics, words, results.height)
+        topics = {layout.marked_topic(n) if n.casefold() in taken else n: cells[n] for n in cells}
+    return pl.DataFrame(columns | topics | aspects | lists)
 
 
 def quotes(results: pl.DataFrame, kind: Kind) -> pl.Series:
     """The words of each review's remarks of one kind."""
     remarks = each(results, "remarks").filter(kind=kind)
     return _joined(remarks.select("row", quote=_EVIDENCE), results.height)
-
-
-def checksums(results: pl.DataFrame) -> pl.Series:
-    """A letter for the polarity, then four digits for the opinions and four for the remarks."""
-    letters = dict(zip(POLARITIES, "pnu", strict=True))
-    checksum = results["polarity"].replace(letters).fill_null("x")
-    labels = {
-        "opinions": pl.concat_str("aspect", "polarity"),
-        "remarks": pl.concat_str("kind", pl.col("aspects").list.join("")),
-    }
-    for field, label in labels.items():
-        listed = _joined(each(results, field).select("row", quote=label), results.height)
-        listed = listed.fill_null("")
-        digits = {one: f"{zlib.crc32(one.encode()) & 0xFFFF:04x}" for one in listed.unique()}
-        checksum += listed.replace_strict(digits, return_dtype=pl.String)
-    return checksum
 
 
 def unpacked(cell: str) -> str:
@@ -95,17 +74,17 @@ def _packed(cells: pl.Series) -> pl.Series:
 
 
 def _joined(items: pl.DataFrame, height: int) -> pl.Series:
-    return by_row(items, pl.col("quote"), height).list.join(SEPARATOR)
+    return by_row(items, pl.col("quote"), height).list.join(" | ")
 
 
 def _side_cells(
-    sides: pl.DataFrame, names: Sequence[str], words: dict[Polarity, str], results: pl.DataFrame
+    sides: pl.DataFrame, names: Sequence[str], words: dict[Polarity, str], height: int
 ) -> dict[str, pl.Series]:
     """A column for each name, from (row, name, polarity)."""
     row, name, side = sides.columns
     worded = sides.sort(side, descending=True).with_columns(pl.col(side).replace(words))
     cells = worded.group_by(name, row).agg(side).with_columns(pl.col(side).list.join("; "))
-    blank = pl.repeat(None, results.height, dtype=pl.String, eager=True)
+    blank = pl.repeat(None, height, dtype=pl.String, eager=True)
     columns = dict.fromkeys(names, blank)
     for (one,), found in cells.sort(row).group_by(name):
         columns[one] = blank.clone().scatter(found[row], found[side])

@@ -84,13 +84,12 @@ def _dress_reviews(
         sheet.set_column(column, column, 50)
     for column in places(*lists, CHECKSUM, POINTER):
         sheet.set_column(column, column, None, None, {"hidden": True})
-    polarity, evidence, checksum = places("polarity", EVIDENCE, CHECKSUM)
+    polarity, evidence = places("polarity", EVIDENCE)
     sides = [layout.word(side) for side in POLARITIES]
     either = [*sides, "; ".join(sides[:2])]
     for first, last, choices in (
         (polarity, polarity, sides),
         (evidence + 1, min(places(*lists)) - 1, either),
-        (max(places(*lists)) + 1, checksum - 1, either),
     ):
         if first <= last:
             area = (1, first, rows, last)
