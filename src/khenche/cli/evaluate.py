@@ -11,11 +11,11 @@ from khenche.cli.options import reads_tables
 from khenche.cli.terminal import note, progress
 from khenche.errors import KhencheError
 from khenche.files import refuse_overwriting
-from khenche.labelled.example import Example
 from khenche.schema import AUTO, Result
 from khenche.tables.source import ReadOptions
 
 if TYPE_CHECKING:
+    from khenche.labelled.example import Example
     from khenche.labelled.reading import LabelledFile
     from khenche.scoring.evaluation import Scores
 
@@ -64,11 +64,17 @@ def evaluate(
     seed: Annotated[int, typer.Option(min=0, help="Seed of those samples.")] = 0,
 ) -> None:
     """Score prediction files, or without any a model, against gold labels."""
+    from khenche.comparisons.comom import is_comom
     from khenche.labelled.reading import open_labelled
     from khenche.scoring import evaluation
     from khenche.scoring.gold import without_accents
 
     paths = predictions or []
+    if is_comom(gold):
+        if model or domain or errors or strip_accents or marks or extra_aspect:
+            raise KhencheError(f"{gold} holds comparisons. For those, give only --json.")
+        _score_comparisons(gold, paths, as_json=as_json)
+        return
     if paths and (model or strip_accents):
         option = "--model" if model else "--strip-accents"
         raise KhencheError(f"{option} is for scoring a model. Leave out it or {paths[0]}.")
@@ -101,6 +107,22 @@ def evaluate(
     _print(scores, as_json=as_json, resamples=resamples, seed=seed)
 
 
+def _score_comparisons(gold: Path, paths: Sequence[Path], *, as_json: bool) -> None:
+    from khenche.comparisons.scoring import evaluate_files
+
+    scores = {str(path): evaluate_files(gold, path) for path in paths or [None]}
+    if as_json:
+        systems = [{"file": name} | one.to_dict() for name, one in scores.items()]
+        fields = {"systems": systems} if paths[1:] else next(iter(scores.values())).to_dict()
+        print(json.dumps(fields, ensure_ascii=False, indent=2))
+    else:
+        print(
+            "\n\n".join(
+                f"{name}\n" * bool(paths[1:]) + one.to_text() for name, one in scores.items()
+            )
+        )
+
+
 def _read_files(
     paths: Sequence[Path],
     gold: "LabelledFile",
@@ -125,7 +147,7 @@ def _read_files(
 
 
 def _run_model(
-    folder: Path | None, examples: Sequence[Example], domain: str | None, notes: list[str]
+    folder: Path | None, examples: Sequence["Example"], domain: str | None, notes: list[str]
 ) -> dict[str, _System]:
     from khenche.analyzer import Analyzer
     from khenche.scoring.gold import aspects_of, choose_domain
@@ -138,10 +160,10 @@ def _run_model(
     aspects = aspects_of(examples)
     has_aspects = bool(known & aspects if aspects else known)
     if aspects and not has_aspects:
-        fault = f"The model has none of the gold file's aspects{f' in {used!r}' if used else ''}"
-        if all(one == Example(one.text, opinions=one.opinions) for one in examples):
-            raise KhencheError(f"{fault}. Check --model and --domain, or use `khenche train`.")
-        notes.append(f"{fault}, so they are not scored.")
+        note(
+            f"The model has none of the gold file's aspects{f' in {used!r}' if used else ''}, so "
+            "they are not scored. Check --model and --domain, or use `khenche train`."
+        )
     elif unknown := sorted(aspects - known - {NO_ASPECT}):
         notes.append(f"The model lacks {', '.join(unknown)}. Those opinions count as missed.")
     note(f"Scoring the model {analyzer.manifest.name}, domain {used or AUTO}.")
@@ -155,7 +177,7 @@ def _run_model(
     return {analyzer.manifest.name: _System(results, has_aspects, settings)}
 
 
-def _write_errors(path: Path, examples: Sequence[Example], systems: dict[str, _System]) -> str:
+def _write_errors(path: Path, examples: Sequence["Example"], systems: dict[str, _System]) -> str:
     import polars as pl
 
     from khenche.scoring.mistakes import Mistake, list_mistakes
