@@ -137,6 +137,18 @@ def test_a_mistake_gets_one_line(run, arguments, content, message):
     assert message in line
 
 
+def test_complaints_are_scored_in_a_field_that_the_model_has_no_aspects_for(run, tmp_path):
+    (tmp_path / "gold.csv").write_text("text,nội thất,tiếp đón\nPhòng rất bẩn,NEG,NEU\n", "utf-8")
+    scores = scores_of(process := run("--json", "--domain", "hotel"))
+    assert scores["complains_f1"] == 100 and "phase_a" not in scores
+    assert "not scored" in process.stderr
+
+
+def test_comparisons_are_scored(khenche, data):
+    gold = data / "vlsp2023/dev.txt"
+    assert scores_of(khenche("evaluate", gold, gold, "--json"))["quintuples"]["f1"] == 100
+
+
 def test_the_published_2016_row(khenche, data):
     files = (
         data / "vlsp2016/campaign" / n for n in ("test_tokenized_ANS.txt", "submission-sa3.txt")

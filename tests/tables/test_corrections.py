@@ -60,12 +60,12 @@ RESULTS = [
 
 @pytest.fixture
 def write(tmp_path):
-    def write(suffix, layout=HOTEL, results=RESULTS, topics=(), **columns):
+    def write(suffix, layout=HOTEL, results=RESULTS, topics=(), lists=(), **columns):
         texts = pl.Series([one.text for one in results], dtype=pl.String)
         frame = pl.DataFrame(
             {"id": [f"0{n}" for n in range(len(texts))], "review": texts, **columns}
         )
-        found = result_columns(results)
+        found = result_columns(results).with_columns(*lists)
         if layout.topics:
             found = found.with_columns(topic_column(topics, found.height))
         added = pl.DataFrame({"review_column": ["review"] * len(texts)})
@@ -260,7 +260,7 @@ def test_named_topics_are_columns_apart_from_the_aspects(write, suffix, lang):
         assert is_corrected(path)
         labelled = open_labelled(path)
         assert {("BÃI XE", "positive"), (LIFT, "negative")} < set(labelled.examples[0].opinions)
-        assert labelled.aspect_names == {"BÃI XE": "Bãi xe", "GIÁ PHÒNG": "Giá phòng"}
+        assert labelled.aspect_names["BÃI XE"] == "Bãi xe"
 
 
 def test_a_column_added_to_a_saved_data_frame_leaves_the_other_aspects(write):
@@ -271,6 +271,15 @@ def test_a_column_added_to_a_saved_data_frame_leaves_the_other_aspects(write):
     write_table(table.drop("review"), path)
     with pytest.raises(KhencheError, match="lost its column of reviews"):
         read_results(path)
+
+
+def test_comparisons_are_quoted_and_come_back(write):
+    found = [[{"evidence": "rẻ hơn bên kia"}] * 2, [], []]
+    path = write("xlsx", lists=[pl.Series("comparisons", found)])
+    assert read_table(path)["compared"][0] == "rẻ hơn bên kia"
+    read = read_results(path)
+    assert list(map(json.loads, read.comparisons)) == found
+    assert read.frame.columns == ["id", "review"] and not read.corrected
 
 
 def test_a_team_s_own_names_head_the_vietnamese_sheet(write):

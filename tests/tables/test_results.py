@@ -1,7 +1,7 @@
 """`run_job` writes, and `read_results` gives it all back."""
 
 import json
-from types import MappingProxyType
+from types import MappingProxyType, SimpleNamespace
 
 import polars as pl
 import pytest
@@ -106,6 +106,7 @@ class AspectsOnly:
     """Answers as the 2018 campaign systems do: no overall polarity, confidence or evidence."""
 
     domains = MappingProxyType({"spa": ("MASSAGE", "DOMAIN", "GIÁ")})
+    manifest = SimpleNamespace(aspect_names={})
 
     def resolve_domain(self, domain):
         return "spa"

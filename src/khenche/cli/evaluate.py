@@ -110,7 +110,7 @@ def evaluate(
 def _score_comparisons(gold: Path, paths: Sequence[Path], *, as_json: bool) -> None:
     from khenche.comparisons.scoring import evaluate_files
 
-    scores = {str(path): evaluate_files(gold, path) for path in paths or [None]}
+    scores = {str(path): evaluate_files(gold, path) for path in paths} or {"": evaluate_files(gold)}
     if as_json:
         systems = [{"file": name} | one.to_dict() for name, one in scores.items()]
         fields = {"systems": systems} if paths[1:] else next(iter(scores.values())).to_dict()

@@ -19,6 +19,8 @@ from khenche.tables.writing import WRITERS, write_table
 
 SUFFIXES = (".txt", *(f".{name}" for name in WRITERS))
 _TYPED = (".jsonl", ".parquet")
+# Empty aspect columns alone would not tell "no opinions" from "no labels". An empty list does.
+_NO_OPINIONS = "opinions"
 
 _PAIR = {"aspect": pl.String, "polarity": pl.String}
 _SCHEMA = pl.Schema(
@@ -81,6 +83,9 @@ def write_split(
     """Write a file for each share, and count its reviews. The options are `write_labelled`'s."""
     parts = dict(zip(shares, split_positions(examples, list(shares.values()), seed), strict=True))
     found = {aspect: aspect for example in examples for aspect, _ in example.opinions or ()}
+    labelled = any(example.opinions is not None for example in examples)
+    if labelled and not all(any(examples[row].opinions for row in one) for one in parts.values()):
+        found[_NO_OPINIONS] = _NO_OPINIONS  # so that all parts have the same columns
     # All parts appear together: old and new ones side by side would overlap.
     with ExitStack() as stack:
         for path, part in parts.items():
@@ -155,8 +160,7 @@ def _aspect_columns(examples: Sequence[Example], aspects: Iterable[str]) -> list
                 cells[aspect] = [None] * len(examples)
             cells[aspect][row] = "; ".join(filter(None, (cells[aspect][row], polarity)))
     if any(example.opinions is not None for example in examples):
-        # Empty columns alone would not tell "no opinions" from "no labels".
-        unused = [*aspects, *([] if cells else ["opinions"])]
+        unused = [*aspects, *([] if cells else [_NO_OPINIONS])]
         for name in unused:
             cells.setdefault(name, [None] * len(examples))
     return [pl.Series(aspect, cells[aspect], pl.String) for aspect in sorted(cells)]

@@ -19,6 +19,7 @@ EVIDENCE = "evidence"
 QUOTED: dict[str, Kind] = {"complaints": "complaint", "requests": "request"}
 # Lists that only some runs add to the results.
 TOPICS, COMPARISONS = "topics", "comparisons"
+COMPARED = "compared"  # the comparisons in words
 TOPICS_TYPE = pl.List(pl.Struct({"name": pl.String, "polarity": pl.String}))
 
 # Workbooks are read back by these headers, so a reworded one must stay known.
@@ -30,6 +31,7 @@ VIETNAMESE = {
     "spam_probability": "Khả năng là rác",
     "complaints": "Lời phàn nàn",
     "requests": "Lời đề nghị",
+    "compared": "Lời so sánh",
     "evidence": "Dẫn chứng",
     "positive": "tích cực",
     "negative": "tiêu cực",
@@ -134,6 +136,6 @@ def aspect_sides(results: pl.DataFrame) -> pl.DataFrame:
 
 def quoting_columns(columns: Collection[str]) -> list[str]:
     """The columns in which earlier results quote their reviews."""
-    codes = (EVIDENCE, *QUOTED) if find_name("opinions", columns) else ()
+    codes = (EVIDENCE, COMPARED, *QUOTED) if find_name("opinions", columns) else ()
     headers = {*codes, *map(VIETNAMESE.get, codes)}
     return [name for name in columns if unprefixed(name) in headers]

@@ -18,6 +18,7 @@ from khenche.tables.labels import (
 )
 from khenche.tables.layout import (
     CHECKSUM,
+    COMPARED,
     COMPARISONS,
     EVIDENCE,
     POINTER,
@@ -89,7 +90,8 @@ def find_result_headers(frame: pl.DataFrame, *, typed: bool) -> ResultHeaders | 
 
 def _fields(frame: pl.DataFrame, layout: Layout, typed: bool) -> dict[str, str]:
     optional = (TOPICS, COMPARISONS)
-    codes = (*RESULT_SCHEMA, POINTER, CHECKSUM, *optional, *(() if typed else (EVIDENCE, *QUOTED)))
+    quoting = () if typed else (EVIDENCE, COMPARED, *QUOTED)
+    codes = (*RESULT_SCHEMA, POINTER, CHECKSUM, *optional, *quoting)
     fields = {c: name for c in codes if (name := find_name(layout.word(c), frame.columns))}
     # Not every results file has these, so a column of such a name may be the user's.
     forms = dict.fromkeys(("remarks", *optional), _LIST) | {CHECKSUM: CHECKSUM_FORM}
@@ -97,7 +99,7 @@ def _fields(frame: pl.DataFrame, layout: Layout, typed: bool) -> dict[str, str]:
         if not as_text(frame[fields[code]]).str.contains(forms[code]).any():
             del fields[code]
     theirs = frame.columns[: frame.columns.index(fields.get("polarity", frame.columns[0]))]
-    unsure = optional if CHECKSUM in fields else (*optional, *QUOTED)
+    unsure = (*optional, COMPARED, *(() if CHECKSUM in fields else QUOTED))
     return {code: name for code, name in fields.items() if code not in unsure or name not in theirs}
 
 

@@ -11,6 +11,8 @@ from khenche.schema import POLARITIES, Kind, Polarity
 from khenche.tables.cells import as_json
 from khenche.tables.layout import (
     CHECKSUM,
+    COMPARED,
+    COMPARISONS,
     EVIDENCE,
     POINTER,
     QUOTED,
@@ -37,12 +39,14 @@ def spreadsheet_columns(results: pl.DataFrame, layout: Layout) -> pl.DataFrame:
         plain["domain"] = plain["domain"].replace(domains)
         plain["polarity"] = plain["polarity"].replace(words)
     plain |= {name: quotes(results, kind) for name, kind in QUOTED.items()}
+    if COMPARISONS in results:
+        sentences = each(results, COMPARISONS).select("row", quote=_EVIDENCE)
+        plain[COMPARED] = _joined(sentences.unique(maintain_order=True), results.height)
     opinions = each(results, "opinions").drop_nulls("evidence")
     quote = pl.concat_str(pl.col("aspect").replace(names), pl.lit(": "), _EVIDENCE)
     plain[EVIDENCE] = _joined(opinions.select("row", quote=quote), results.height)
     columns = {layout.word(name): column for name, column in plain.items()}
-    lists = {one.name: as_json(one) for one in results if one.dtype.is_nested()}
-    lists["remarks"] = _packed(lists["remarks"])
+    lists = {one.name: _json(one) for one in results if one.dtype.is_nested()}
 
     reserved = {*columns, *lists, CHECKSUM, POINTER}
     aspects, topics = dict[str, pl.Series](), {}
@@ -66,8 +70,11 @@ def unpacked(cell: str) -> str:
     return zlib.decompressobj().decompress(b64decode(cell.removeprefix(PACKED)), 10**7).decode()
 
 
-def _packed(cells: pl.Series) -> pl.Series:
-    """A long review's remarks, as JSON, would not fit in one of Excel's cells."""
+def _json(lists: pl.Series) -> pl.Series:
+    """A long review's remarks would not fit in one of Excel's cells. Opinions are always JSON."""
+    cells = as_json(lists)
+    if lists.name == "opinions":
+        return cells
     for row in (cells.str.len_bytes() > MAX_CELL_CHARACTERS).arg_true():
         cells[row] = PACKED + b64encode(zlib.compress(cells[row].encode())).decode()
     return cells

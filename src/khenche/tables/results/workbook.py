@@ -12,6 +12,7 @@ from khenche.schema import KINDS, POLARITIES
 from khenche.tables.cells import as_text
 from khenche.tables.layout import (
     CHECKSUM,
+    COMPARED,
     EVIDENCE,
     POINTER,
     QUOTED,
@@ -80,7 +81,7 @@ def _dress_reviews(
         names = (find_name(layout.word(code), columns) for code in codes)
         return [columns.index(name) for name in names if name]
 
-    for column in places(*QUOTED, EVIDENCE):
+    for column in places(*QUOTED, COMPARED, EVIDENCE):
         sheet.set_column(column, column, 50)
     for column in places(*lists, CHECKSUM, POINTER):
         sheet.set_column(column, column, None, None, {"hidden": True})
