@@ -189,7 +189,7 @@ def _same(given: object, expected: object) -> bool:
 
 def main() -> None:
     from khenche.tables.reading import read_table
-    from khenche.tables.review_column import choose_review_column
+    from khenche.tables.review_column import choose_review_columns
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reviews_file", type=Path)
@@ -198,7 +198,7 @@ def main() -> None:
     parser.add_argument("--per-request", type=int, default=1)
     options = vars(parser.parse_args())
     table = read_table(options.pop("reviews_file"))
-    reviews = table[choose_review_column(table)].drop_nulls().shuffle(seed=0).to_list()
+    reviews = table[choose_review_columns(table)[0]].drop_nulls().shuffle(seed=0).to_list()
     load = measure_service(reviews, **options)
     print(json.dumps(asdict(load) | {"share_of_library": load.share_of_library}, indent=2))
     sys.exit(bool(load.errors or load.mixed_up))

@@ -6,10 +6,13 @@ from dataclasses import replace
 import polars as pl
 import pytest
 
-from khenche import KhencheError
+from khenche import KhencheError, analyze_frame
 from khenche.findings import Options
 from khenche.pipeline import Job, run_job
+from khenche.report import write_report
 from khenche.tables.reading import read_table
+from khenche.tables.results import read_results
+from khenche.tables.writing import write_table
 
 REVIEWS = ["Phòng rất bẩn, ga giường có mùi hôi.", "Nhân viên lễ tân rất thân thiện và nhiệt tình."]
 
@@ -60,3 +63,26 @@ def test_kept_results_spare_a_second_analysis(analyzer, job):
     run_job(job, analyzer, keep=kept.append)
     run_job(job, analyzer, earlier=pl.concat(kept).with_columns(polarity=pl.lit("neutral")))
     assert read_table(job.output)["polarity"].to_list() == ["neutral", "neutral"]
+
+
+def test_comparisons_are_a_column_when_asked_for(analyzer, job):
+    job.inputs[0].write_text("review\nMáy này rẻ hơn iPhone.\nỔn.\n", "utf-8")
+    run_job(
+        job := replace(job, comparisons=True, output=job.output.with_suffix(".parquet")), analyzer
+    )
+    assert read_table(job.output)["comparisons"].list.len().to_list() == [1, 0]
+
+
+@pytest.mark.parametrize("library", ["polars", "pandas"])
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_saved_frame_makes_the_same_report(analyzer, job, tmp_path, library, suffix):
+    frame = pytest.importorskip(library).read_csv(job.inputs[0])
+    frame = analyze_frame(frame, "review", domain="hotel", analyzer=analyzer)
+    saved = tmp_path / f"frame.{suffix}"
+    if library == "pandas":
+        getattr(frame, f"to_{suffix}")(saved)
+    else:
+        write_table(frame, saved)
+    run_job(replace(job, report=tmp_path / "direct.json"), analyzer)
+    write_report(read_results(saved), tmp_path / "later.json")
+    assert (tmp_path / "later.json").read_bytes() == (tmp_path / "direct.json").read_bytes()

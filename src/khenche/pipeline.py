@@ -18,7 +18,8 @@ from khenche.columns import result_columns
 from khenche.errors import KhencheError, Note
 from khenche.files import check_writable, refuse_overwriting, replacing
 from khenche.findings import Collector, Findings, Options
-from khenche.report import check_language, check_report_name, write_findings
+from khenche.report import check_report_name, write_findings
+from khenche.report.language import check_language
 from khenche.report.sheet import write_summary
 from khenche.schema import AUTO
 from khenche.tables import outputs
@@ -46,6 +47,7 @@ class Job:
     reading: ReadOptions = field(default_factory=ReadOptions)
     domain: str = AUTO
     options: Options = field(default_factory=Options)
+    comparisons: bool = False
     output: Path | BinaryIO | None = None
     format: str | None = None
     """Overrides the output's suffix."""
@@ -114,7 +116,12 @@ def run_job(
                 results = earlier.slice(done, len(texts))
             keep(results)
             frame = chunk.frame.with_columns(texts.alias(plan.text.column))
-            collector.add(Results(frame, plan.text.column, results, aspect_names=names))
+            compared = _comparisons(texts) if job.comparisons else None
+            collector.add(
+                Results(frame, plan.text.column, results, aspect_names=names, comparisons=compared)
+            )
+            if compared is not None:
+                results = results.with_columns(compared)
             done += len(texts)
             advance(len(texts))
             yield Analysed(chunk, texts, plan.text.added_columns(texts), results)
@@ -206,6 +213,12 @@ def _check_limits(table: Table, text: ReviewText, format: str) -> None:
             check_size(table.height, frame.width)
             check_cells(frame.with_columns(texts.alias(text.column)), rows)
         rows += frame.height
+
+
+def _comparisons(texts: pl.Series) -> pl.Series:
+    from khenche.comparisons.column import comparison_column  # Most runs can start without it.
+
+    return comparison_column(texts.to_list())
 
 
 def _with_topics(

@@ -60,6 +60,7 @@ def test_a_header_of_two_rows(save, save_workbook):
     [
         [["TỔNG CỘNG:", 4.5, "2 đánh giá"]],
         [["Trung bình", 4.5, ""]],
+        [["", 4.5, "Tổng số: 2"]],
         [
             ["", "", "Hà Nội, ngày 3 tháng 4 năm 2025"],
             ["", "", "Người lập biểu"],
@@ -78,6 +79,11 @@ def test_totals_and_signatures_are_left_out_and_named(save, save_workbook, foot)
 @pytest.mark.parametrize("last", ["Trung bình", "Tổng thể rất tốt", "Người lập đơn rất chậm"])
 def test_a_last_review_is_no_total(save, last):
     assert read_table(save([["review", "stars"], ["Phòng sạch", 5], [last, 3]])).height == 2
+
+
+def test_a_row_that_numbers_the_columns_is_no_review(save):
+    rows = [["Tên", "review"], ["(1)", "(2)"], ["An", "Ồn"], ["Tòng", "Tốt"]]
+    assert read_table(save(rows)).rows() == [("An", "Ồn"), ("Tòng", "Tốt")]
 
 
 def test_error_cells_are_empty_and_a_review_taken_for_a_formula_is_text(book):

@@ -47,6 +47,9 @@ Format = Annotated[
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace results that someone has corrected.")
 ]
+Comparisons = Annotated[
+    bool, typer.Option("--comparisons", help="Find what reviews compare, and with what.")
+]
 Domain = Annotated[
     str, option("--domain", "DOMAIN", "hotel, restaurant, phone, beauty, shop or general.")
 ]
@@ -70,6 +73,7 @@ def analyze(
     overwrite: Overwrite = False,
     domain: Domain = AUTO,
     model: Model = None,
+    comparisons: Comparisons = False,
     report: Report = None,
     group_by: GroupBy = None,
     date: Date = None,
@@ -84,7 +88,8 @@ def analyze(
     Without -o, a terminal gets a summary and a pipe gets JSON Lines.
     """
     if text is not None:
-        if any((files, output, report, format, topics, alerts, save_topics, reading.columns)):
+        unused = (files, output, format, report, topics, alerts, save_topics, comparisons)
+        if any(unused) or reading.columns:
             raise KhencheError("--text takes only --domain and --model. Put the review in a file.")
         _analyze_text(text, Analyzer.load(model), domain)
         return
@@ -123,6 +128,7 @@ def analyze(
             reading=reading,
             domain=domain,
             options=findings_options(group_by, date, stars, topics, alerts),
+            comparisons=comparisons,
             output=stdout if piped else output,
             format=format,
             report=report,

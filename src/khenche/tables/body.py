@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from khenche.tables.cells import is_empty
-from khenche.tables.header import Header
+from khenche.tables.header import Header, filled
 from khenche.tables.source import ROW, Source
 from khenche.tables.table import own_columns
 from khenche.text import fold
 
 _FOOT_ROWS = 12
+# Nothing, a rule, or what forms put under a header: a unit or the column's number.
+_FILLER = r"^\s*([-`%]*|\(\S{1,10}\))\s*$"
 _TOTAL = re.compile(
     r"(tong|cong|(grand )?total)( (cong|so|ket|danh gia|luot|reviews?|\d+))*|"
     r"(diem )?trung binh|average"
@@ -30,18 +31,18 @@ def body_rows(
     held = None  # The last rows wait, since they may be the foot.
     for frame in frames:
         if len(own_columns(frame)) > 1:
-            frame = frame.filter(~_empty(frame) & ~_repeats(frame, header))
-        if held is not None and (frame.height < _FOOT_ROWS or _empty(frame).all()):
+            frame = frame.filter(~_filler(frame) & ~_repeats(frame, header))
+        if held is not None and (frame.height < _FOOT_ROWS or _filler(frame).all()):
             held = pl.concat([held, frame])
             continue
         if held is not None:
-            yield _filled(held)
+            yield _with_blanks(held)
         held = frame
     if held is None:
         return
     if len(own_columns(held)) == 1:
         written = held.to_series().is_not_null().arg_true()
-        yield _filled(held.head(written[-1] + 1 if len(written) else 0))
+        yield _with_blanks(held.head(written[-1] + 1 if len(written) else 0))
         return
     end = _foot(held)
     if end < held.height:
@@ -53,25 +54,24 @@ def body_rows(
     yield held.head(end)
 
 
-def _filled(frame: pl.DataFrame) -> pl.DataFrame:
+def _with_blanks(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.fill_null("") if len(own_columns(frame)) == 1 else frame
 
 
-def _empty(frame: pl.DataFrame) -> pl.Series:
-    empty = pl.repeat(True, frame.height, eager=True)
+def _filler(frame: pl.DataFrame) -> pl.Series:
+    filler = pl.repeat(True, frame.height, eager=True)
     for column in own_columns(frame):
-        if not (empty := empty & is_empty(column)).any():
+        if not (filler := filler & column.str.contains(_FILLER).fill_null(True)).any():
             break
-    return empty
+    return filler
 
 
 def _repeats(frame: pl.DataFrame, header: Header | None) -> pl.Series:
     """Exports that were pasted one after another bring a header each."""
     repeats = pl.repeat(header is not None, frame.height, eager=True)
     for column, name in zip(own_columns(frame), header.names if header else (), strict=False):
-        if not (
-            repeats := repeats & (column.fill_null("").str.strip_prefix("\ufeff") == name)
-        ).any():
+        repeats &= column.fill_null("").str.strip_prefix("\ufeff") == name
+        if not repeats.any():
             break
     return repeats
 
@@ -79,18 +79,24 @@ def _repeats(frame: pl.DataFrame, header: Header | None) -> pl.Series:
 def _foot(frame: pl.DataFrame) -> int:
     """Where the totals and signatures start."""
     rows = pl.DataFrame(own_columns(frame)).tail(4 * _FOOT_ROWS).fill_null("").rows()
-    filled = [[(place, cell) for place, cell in enumerate(row) if cell.strip()] for row in rows]
     start = len(rows)
     for index in reversed(range(max(1, len(rows) - _FOOT_ROWS), len(rows))):
-        place, cell = filled[index][0]
-        words = fold(cell[:100].partition(":")[0])
-        above = [row[place] for row in rows[: min(index, len(rows) // 2 + 1)] if row[place]]
-        # "Trung bình" is a review too, but not in a column of numbers.
-        total = _TOTAL.fullmatch(words) and (
-            words.startswith(("tong", "total")) or all(one[0].isdigit() for one in above)
-        )
-        if cell not in above and (total or _SIGNATURE.fullmatch(words)):
+        above = zip(*rows[: min(index, len(rows) // 2 + 1)], strict=True)
+        marks = list(map(_marks_foot, rows[index], above))
+        others = [cell for cell, mark in zip(rows[index], marks, strict=True) if not mark]
+        if any(len(cell.split()) > 5 for cell in others):
+            break
+        if any(marks):
             start = index
-        elif len(filled[index]) > 2 or any(len(one.split()) > 5 for _, one in filled[index]):
-            break  # More than a name under a signature.
+        elif filled(others) > 2:  # More than names under signatures.
+            break
     return frame.height - len(rows) + start
+
+
+def _marks_foot(cell: str, above: tuple[str, ...]) -> bool:
+    words = fold(cell[:100].partition(":")[0])
+    if cell in above or not _TOTAL.fullmatch(words):
+        return cell not in above and _SIGNATURE.fullmatch(words) is not None
+    # "Trung bình" is a review too, and "Tòng" a name, but not in a column of numbers.
+    numbers = any(above) and all(one[0].isdigit() for one in above if one)
+    return numbers or words.startswith(("tong ", "total")) or cell.strip(": ").lower() == "tổng"

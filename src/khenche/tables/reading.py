@@ -4,7 +4,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -32,11 +32,6 @@ _FOREIGN_SIGNATURES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"{\\rt")
 def read_table(path: Path, options: ReadOptions | None = None) -> pl.DataFrame:
     """A whole file. Cells of CSV and text files are strings, with `""` for an empty one."""
     return load_table(path, options).frame
-
-
-@contextmanager
-def open_table(inputs: Input | list[Input], options: ReadOptions) -> Iterator[Table]:
-    yield load_table(inputs, options)
 
 
 def load_table(given: Input | list[Input], options: ReadOptions | None = None) -> Table:

@@ -6,7 +6,7 @@ from statistics import mean
 
 import polars as pl
 
-from khenche.errors import KhencheError, listed  # noqa: F401
+from khenche.errors import KhencheError
 from khenche.tables.column_names import (
     asks_opinion,
     may_name_reply,
@@ -146,7 +146,7 @@ def _is_copy(column: pl.Series, other: pl.Series) -> bool:
 def _share(column: pl.Series, pattern: str) -> float:
     """The share of the different cells that match."""
     cells = _cells(column).str.normalize("NFC").str.to_lowercase()
-    return cells.str.contains(pattern).sum() / max(len(cells), 1)
+    return int(cells.str.contains(pattern).sum()) / max(len(cells), 1)
 
 
 def _cells(column: pl.Series) -> pl.Series:
@@ -169,7 +169,3 @@ def _prose(column: pl.Series) -> tuple[int, float]:
         seen.update(words, pairwise(words))
         total += len(words)
     return len(seen), total / max(len(cells), 1)
-
-
-def choose_review_column(frame: pl.DataFrame) -> str:
-    return choose_review_columns(frame)[0]

@@ -120,8 +120,8 @@ def _check_cells(table: Table, text: ReviewText) -> bool:
             cells = as_text(frame[text.sources[0]])
             changed = changed or bool((texts.ne_missing(cells) & ~is_empty(cells)).any())
             damage = damaged_words(texts)
-            written += (~is_empty(texts)).sum()
-            suspect += (damage > 0).sum()
+            written += int((~is_empty(texts)).sum())
+            suspect += int((damage > 0).sum())
             garbled += ((damage >= _GARBLED_WORDS).arg_true() + start).to_list()
             index = damage.arg_max() or 0
             worst = max(worst, (damage[index], -(start + index), texts[index] or ""))

@@ -10,8 +10,6 @@ from operator import itemgetter
 from typing import Any, BinaryIO
 
 import polars as pl
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
 
 from khenche.errors import KhencheError
 from khenche.tables.cells import as_text, exact_as_float, flat, written_name
@@ -36,6 +34,8 @@ def write_workbook(frames: Iterable[pl.DataFrame], file: BinaryIO) -> None:
 
 @contextmanager
 def new_workbook(file: BinaryIO) -> Iterator[Any]:
+    import xlsxwriter  # It would slow the start of every run that writes no workbook.
+
     with tempfile.TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch}
         # In memory, because an archive that meets a full disk complains again when it is collected.
@@ -44,7 +44,7 @@ def new_workbook(file: BinaryIO) -> Iterator[Any]:
         try:
             yield workbook
             workbook.close()
-        except FileCreateError as error:
+        except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
         finally:
             for sheet in workbook.worksheets():

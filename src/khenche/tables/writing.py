@@ -17,6 +17,7 @@ from khenche.errors import KhencheError
 from khenche.files import replacing
 from khenche.tables.cells import as_text, flat, without_bytes, written_name
 from khenche.tables.formulas import guard
+from khenche.tables.workbook import write_workbook
 
 Frames = Iterable[pl.DataFrame]
 
@@ -93,16 +94,10 @@ def _csv_cells(column: pl.Series) -> pl.Series:
     return guard(column).set(column == "", None)
 
 
-def _write_workbook(frames: Frames, file: BinaryIO) -> None:
-    from khenche.tables.workbook import write_workbook
-
-    write_workbook(frames, file)
-
-
 WRITERS: dict[str, Callable[[Frames, BinaryIO], None]] = {
     "csv": write_csv,
     "tsv": partial(write_csv, separator="\t"),
-    "xlsx": _write_workbook,
+    "xlsx": write_workbook,
     "jsonl": write_json_lines,
     "parquet": write_parquet,
 }
