@@ -110,7 +110,7 @@ def test_three_people_go_from_a_raw_export_to_their_own_model(
 
 
 def test_one_key_labels_and_a_failed_save_says_so(team, visit):
-    texts = ["<b>Tốt</b> & <i>rẻ</i>", "Phí cao quá", "Tạm được thôi"]
+    texts = ["<u>Tốt</u> & <img src=x>", "Phí cao quá", "Tạm được thôi"]
     team.create(texts, "--annotators", "An")
     page = visit(*team.serve_in_a_process())
     first = page.locator("#text").text_content()

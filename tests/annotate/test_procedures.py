@@ -176,7 +176,7 @@ def test_awkward_texts_come_back_from_every_export_format(team, aspects):
         '  "tốt", nhưng\tchậm ',
         "+84 gọi mãi không được",
         "Pho\u0300ng giao dịch 😍\x0b\x1b _x000D_",
-        "null",
+        "TRUE",
         "00123",
     ]
     (an,) = team.start(texts, "--annotators", "An", "--column", "2", "--aspects", "Phí")
@@ -196,7 +196,7 @@ def test_the_parts_of_a_split_have_the_same_columns(team, truth):
     team.run("export", "-o", "set.csv", "--split", "6,2,2")
     parts = list(team.folder.glob("set-*.csv"))
     (header,) = {path.read_text("utf-8").splitlines()[0] for path in parts}
-    assert "sóng 4g" in header.lower()
+    assert "Sóng 4G" in header
     labels = [(one.polarity, dict(one.opinions)) for path in parts for one in read_labelled(path)]
     assert labels.count(("positive", marks)) == 1
     assert labels.count(("negative", {})) == 9

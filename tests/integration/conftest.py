@@ -4,11 +4,13 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 
 from khenche.model.manifest import BUNDLED, MANIFEST
@@ -48,10 +50,31 @@ def own_model():
         manifest = json.loads((folder / MANIFEST).read_bytes())
         for aspects in manifest["domains"].values():
             aspects[:] = [mark + aspect for aspect in aspects]
-        (folder / MANIFEST).write_text(json.dumps(manifest | {"name": mark}))
+        typed = {f"{mark}SERVICE#GENERAL": "Lễ tân 24h"}
+        (folder / MANIFEST).write_text(json.dumps(manifest | {"name": mark, "aspect_names": typed}))
         return folder
 
     return save
+
+
+@pytest.fixture(scope="session")
+def eventually():
+    def wait(condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+    return wait
+
+
+@pytest.fixture(scope="session")
+def long_file(tmp_path_factory):
+    """A long job, for tests that stop it."""
+    path = tmp_path_factory.mktemp("long") / "long.csv"
+    rows = (f"Phòng {n} bẩn và ồn nhưng gần biển\n" for n in range(200_000))
+    path.write_text("review\n" + "".join(rows), "utf-8")
+    return path
 
 
 @dataclass
@@ -62,14 +85,20 @@ class Server:
     port: int
     scratch: Path
 
+    def metric(self, name):
+        return float(re.search(f"\n{re.escape(name)} (.*)", self.client.get("/metrics").text)[1])
+
+    def jobs(self):
+        return psutil.Process(self.process.pid).children()
+
 
 @pytest.fixture(scope="session")
 def serving(tmp_path_factory):
     """Run the real `khenche serve` on a free loopback port."""
 
     @contextmanager
-    def start(*arguments, key=""):
-        scratch = tmp_path_factory.mktemp("server")
+    def start(*arguments, key="", scratch=None):
+        scratch = scratch or tmp_path_factory.mktemp("server")
         with subprocess.Popen(
             [sys.executable, "-m", "khenche", "serve", "--port", "0", *map(str, arguments)],
             env=os.environ | {"KHENCHE_API_KEY": key, "TMPDIR": str(scratch)},

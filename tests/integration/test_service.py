@@ -1,7 +1,6 @@
 import asyncio
 import http.client
 import json
-import re
 import runpy
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +13,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 from khenche import Analyzer
-from khenche.service import app, schemas
+from khenche.schema import Opinion, Remark, Result, field_names
+from khenche.service import app
 from khenche.web import guards, hosting
 
 SECRET = "Phòng 1408 rất bẩn"
@@ -43,7 +43,6 @@ def wait_for_backlog(server, size):
 def test_results_are_the_librarys(server, reviews, expected, options):
     reply = server.client.post("/analyze", json={"texts": reviews, **options})
     assert reply.json() == {"results": expected(reviews, **options)}
-    schemas.Results.model_validate_json(reply.content)
 
 
 def test_no_texts_give_no_results(server):
@@ -57,6 +56,19 @@ def test_a_users_model_is_served_and_described(serving, own_model, tmp_path, rev
         results = server.client.post("/analyze", json={"texts": reviews}).json()["results"]
     assert described["domains"] == {name: list(own) for name, own in model.domains.items()}
     assert results == expected(reviews, model=model)
+    assert described["aspect_names"]["en"]["hotel"]["OWN_SERVICE#GENERAL"] == "Lễ tân 24h"
+
+
+def test_half_an_emoji_fails_nothing_and_moves_no_offset(server, expected):
+    texts = ["\ud83d 😍 Phòng rất bẩn", "Phòng rất bẩn \ude0d\ud83d", "\ud83d", "\\ud83d Phòng bẩn"]
+    reply = server.client.post("/analyze", content=json.dumps({"texts": texts}))
+    assert reply.json() == {"results": expected(texts)}
+
+
+def test_the_openapi_document_has_every_field_of_a_result(server):
+    described = server.client.get("/openapi.json").json()["components"]["schemas"]
+    for record in (Result, Opinion, Remark):
+        assert tuple(described[record.__name__]["required"]) == field_names(record)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +76,6 @@ def test_a_users_model_is_served_and_described(serving, own_model, tmp_path, rev
     [
         pytest.param("", "Invalid JSON", id="empty"),
         pytest.param(f'{{"texts": ["{SECRET}"', "Invalid JSON", id="cut short"),
-        pytest.param(f'{{"texts": ["{SECRET}\\ud800"]}}', "Invalid JSON", id="lone surrogate"),
         pytest.param(b'{"texts": ["\xff 1408"]}', "Invalid JSON", id="not UTF-8"),
         pytest.param('{"texts": ' + "[" * 100_000, "recursion limit", id="deep"),
         pytest.param('{"texts": [NaN]}', "texts.0", id="NaN"),
@@ -176,15 +187,10 @@ def test_requests_that_wait_together_keep_their_own_domains_and_errors(server, r
 
 
 def test_metrics_count_work_under_fixed_labels(server):
-    def reviews_counted():
-        return float(
-            re.search(r"\nkhenche_reviews_total (.*)", server.client.get("/metrics").text)[1]
-        )
-
-    before = reviews_counted()
+    before = server.metric("khenche_reviews_total")
     server.client.post("/analyze", json={"texts": ["Tốt", "Tệ"]})
     server.client.request("INVENTED", "/invented")
-    assert reviews_counted() == before + 2
+    assert server.metric("khenche_reviews_total") == before + 2
     metrics = server.client.get("/metrics").text
     assert 'khenche_requests_total{route="other",status="404"}' in metrics
     assert "invented" not in metrics.lower()

@@ -1,13 +1,18 @@
 import base64
+import http.client
 import io
+import signal
 import zipfile
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import polars as pl
 import pytest
 import xlsxwriter
+from fastapi.testclient import TestClient
 
-from khenche.service import schemas, uploads
+from khenche.service import uploads
+from khenche.service.app import create_app
 from khenche.tables.reading import read_table
 
 SAMPLE = Path(__file__).parents[2] / "examples/hotel-reviews.csv"
@@ -94,5 +99,66 @@ def test_a_wrong_option_is_refused(server, options):
 
 def test_a_file_that_takes_too_long_is_stopped(analyzer, monkeypatch):
     monkeypatch.setattr(uploads, "MAX_SECONDS", 0)
-    options = schemas.FileOptions(name="a.csv")
-    assert "takes over" in uploads.report_on(SAMPLE.read_bytes(), options, analyzer.folder).detail
+    client = TestClient(create_app(analyzer), base_url="http://localhost")
+    reply = client.post("/report?name=a.csv", content=SAMPLE.read_bytes())
+    assert (reply.status_code, reply.json()["code"]) == (422, "too_slow")
+
+
+def test_a_form_takes_several_files_and_topics_and_can_spare_the_analysis(server):
+    files = [("file", ("a.csv", SAMPLE.read_bytes())), ("file", ("A.csv", "review\nThang máy hư"))]
+    first = server.client.post("/report", files=files).json()
+    assert [part["file"] for part in first["read"]] == ["a.csv", "A (2).csv"]
+
+    query, topics = {"lang": "en", "group_by": "source"}, {"topics": "Sạch sẽ: sạch, bẩn"}
+    afresh = server.client.post("/report", params=query, files=files, data=topics).json()
+    assert "Sạch sẽ" in [topic["name"] for topic in afresh["topics"]]
+    analysed = server.metric("khenche_reviews_total")
+    files.append(("results", ("results", base64.b64decode(first["results"]))))
+    again = server.client.post("/report", params=query, files=files, data=topics).json()
+    assert again["report"] == afresh["report"] != first["report"]
+    assert server.metric("khenche_reviews_total") == analysed
+    assert server.client.post("/report", files=files[1:]).json()["rows"] == 1
+    assert server.metric("khenche_reviews_total") == analysed + 1
+
+
+@contextmanager
+def running_job(server, path, eventually):
+    with closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
+        connection.request("POST", "/report?name=a.csv", path.read_bytes())
+        eventually(server.jobs)
+        yield server.jobs()[0]
+
+
+def test_a_job_stops_when_its_client_leaves(server, long_file, eventually):
+    with running_job(server, long_file, eventually) as job:
+        assert list(server.scratch.iterdir())
+    eventually(lambda: not job.is_running() and not list(server.scratch.iterdir()))
+
+
+def test_no_upload_outlives_its_server(serving, long_file, eventually, tmp_path):
+    with serving(scratch=tmp_path) as first, running_job(first, long_file, eventually) as job:
+        job.suspend()
+        with serving(scratch=tmp_path) as second:
+            assert list(tmp_path.glob("*/inputs/a.csv")), "a running server lost its upload"
+            first.process.kill()
+            job.resume()  # It finds its server gone.
+            eventually(lambda: not list(tmp_path.iterdir()))
+
+            with running_job(second, long_file, eventually) as job:  # As in a power cut.
+                job.suspend()
+                second.process.kill()
+                second.process.wait()
+                job.kill()
+    assert list(tmp_path.iterdir())
+    with serving(scratch=tmp_path) as third:
+        assert not list(tmp_path.iterdir())
+        with running_job(third, SAMPLE, eventually):
+            third.process.send_signal(signal.SIGHUP)  # Its terminal is closed.
+            assert third.process.wait(120) == 0
+        assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("body", [{"content": "review"}, {"files": {"flie": b"review"}}])
+def test_a_request_without_a_file_says_how_to_send_one(server, body):
+    reply = server.client.post("/report", **body)
+    assert (reply.status_code, "?name=FILE" in reply.json()["detail"]) == (422, True)

@@ -11,9 +11,9 @@ from pathlib import Path
 from khenche.annotate.database import Aspect
 from khenche.domains import BUILT_IN, DOMAINS, aspect_name
 from khenche.errors import KhencheError
-from khenche.labelled.labels import parse_aspect
-from khenche.labelled.roles import find_roles
+from khenche.labelled.label_columns import can_head_column
 from khenche.schema import LANGUAGES
+from khenche.tables.labels import parse_aspect
 from khenche.tables.source import ReadOptions, Source
 from khenche.text import fold
 
@@ -48,13 +48,15 @@ def read_aspects(given: Sequence[str]) -> dict[str, Aspect]:
     for name, note in entries:
         if (aspect := parse_aspect(name)) in aspects:
             raise KhencheError(f"The aspect {aspect} is listed twice. Keep one.")
-        if not _reads_back(aspect):
+        # Find out now, and not after the labelling, whether `train` would misread the column.
+        if aspect.lower() in ("", "polarity", *EXPORTED_COLUMNS) or not can_head_column(aspect):
             raise KhencheError(
                 f"An exported column called {aspect!r} would not be read as an aspect. "
                 "Give the aspect a fuller name."
             )
-        as_typed = dict.fromkeys(LANGUAGES, name[0].upper() + name[1:])
-        aspects[aspect] = Aspect(names=_names(aspect) if "#" in aspect else as_typed, note=note)
+        shown = dict.fromkeys(LANGUAGES, name[0].upper() + name[1:])
+        names = _names(aspect) if "#" in aspect else shown
+        aspects[aspect] = Aspect(names=names, note=note, typed=name)
     return aspects
 
 
@@ -98,14 +100,3 @@ def _entries(line: str) -> list[tuple[str, str]]:
         re.sub(r"^\s*([-*•]|\d+[.)])\s+", "", line).replace("\t", ":", 1).partition(":")
     )
     return [(name, note.strip()) for name in split_names([names])]
-
-
-def _reads_back(aspect: str) -> bool:
-    """Find out now, and not after the labelling, whether `train` would misread the column."""
-    if aspect.lower() in ("", "text", "polarity", *EXPORTED_COLUMNS):
-        return False
-    try:
-        cells = ["positive", None]
-        return find_roles({"polarity": cells, aspect: cells}).aspects == (aspect,)
-    except KhencheError:
-        return False

@@ -22,6 +22,8 @@ class Aspect(TypedDict):
 
     names: dict[str, str]
     note: str
+    typed: NotRequired[str]
+    """The team's own spelling, which exports pass on to a model."""
     added_after: NotRequired[int]
     """The last line of the history when it was added. Labels up to there say nothing about it."""
 

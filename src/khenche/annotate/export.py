@@ -4,7 +4,6 @@ import random
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,11 +13,8 @@ from khenche.annotate.aspects import EXPORTED_COLUMNS
 from khenche.annotate.database import Project, read_settings
 from khenche.annotate.label import USELESS, decode
 from khenche.annotate.procedure import State, describe_states
-from khenche.errors import KhencheError
-from khenche.files import replacing
 from khenche.labelled.example import Example
-from khenche.labelled.splitting import split_positions
-from khenche.labelled.writing import write_labelled
+from khenche.labelled.writing import write_split
 
 _SETTLED = (State.SINGLE, State.AGREED, State.CHECKED, State.ADJUDICATED)
 
@@ -37,6 +33,7 @@ class Record:
 @dataclass(frozen=True)
 class Selection:
     records: list[Record]
+    aspects: dict[str, str]
     left_out: list[tuple[str, int]]
     """How many reviews are not among the records, by reason."""
 
@@ -74,29 +71,18 @@ def select(
         ("once given two different labels", len(whole) - len(records)),
         ("to balance the polarities", len(records) - len(kept)),
     ]
-    return Selection(kept, [(reason, count) for reason, count in left_out if count])
+    aspects = {name: aspect.get("typed", name) for name, aspect in settings.aspects.items()}
+    return Selection(kept, aspects, [(reason, count) for reason, count in left_out if count])
 
 
-def write_parts(
-    records: Sequence[Record], shares: Mapping[Path, float], *, seed: int = 0
-) -> dict[Path, int]:
+def write(selection: Selection, shares: Mapping[Path, float], *, seed: int = 0) -> dict[Path, int]:
     """Write a file for each share, all or none, and count the reviews in each."""
-    examples = [record.example for record in records]
+    records = selection.records
     origins = pl.DataFrame(
         {name: [getattr(record, name) for record in records] for name in EXPORTED_COLUMNS}
     )
-    parts = (
-        split_positions(examples, list(shares.values()), seed)
-        if len(shares) > 1
-        else [list(range(len(records)))]
-    )
-    with ExitStack() as stack:
-        for path, part in zip(shares, parts, strict=True):
-            if not part:
-                raise KhencheError(f"There are too few labelled reviews to fill {path.name}.")
-            draft = stack.enter_context(replacing(path))
-            write_labelled([examples[index] for index in part], draft, others=origins[part])
-    return dict(zip(shares, map(len, parts), strict=True))
+    examples = [record.example for record in records]
+    return write_split(examples, shares, others=origins, aspects=selection.aspects, seed=seed)
 
 
 def _record(row: sqlite3.Row, has_aspects: bool) -> Record:

@@ -260,7 +260,7 @@ def export(
     overwrite: Annotated[bool, _flag("--overwrite", "Replace an earlier export.")] = False,
 ) -> None:
     """Write the settled labels, for `train` and `evaluate`."""
-    from khenche.annotate.export import select, write_parts
+    from khenche.annotate.export import select, write
 
     shares = _plan_files(output, split)
     for path in shares:
@@ -279,7 +279,7 @@ def export(
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in chosen.left_out)
     if not chosen.records:
         raise KhencheError(f"There is nothing to export yet: {left_out}.")
-    for path, count in write_parts(chosen.records, shares, seed=seed).items():
+    for path, count in write(chosen, shares, seed=seed).items():
         note(f"Wrote {count:,} reviews to {path}.")
     if left_out:
         note(f"Left out: {left_out}.")

@@ -1,33 +1,36 @@
 """The service's routes, over one `Analyzer`."""
 
-import asyncio
+import re
 import secrets
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ValidationError
 
 from khenche import __version__
 from khenche.analyzer import Analyzer
-from khenche.domains import aspect_name
+from khenche.domains import BUILT_IN, aspect_name
 from khenche.errors import KhencheError
-from khenche.schema import AUTO, LANGUAGES
+from khenche.schema import AUTO, LANGUAGES, SPAM_THRESHOLD
 from khenche.service import schemas
 from khenche.service.backlog import Backlog
 from khenche.service.batcher import Batcher
 from khenche.service.front_page import add_front_page
 from khenche.service.metrics import Measuring, Metrics
-from khenche.service.uploads import report_on
+from khenche.service.report_route import MAX_FILE, add_report
+from khenche.service.scratch import remove_leftovers
 from khenche.web.guards import MEGABYTE, first_problem, guarded_app
 
 MAX_BODY = 10 * MEGABYTE
 MAX_WAITING_REQUESTS = 256
 MAX_WAITING_BYTES = 40 * MEGABYTE
-MAX_FILE = 50 * MEGABYTE
-MAX_WAITING_FILES = 4
 
+# In JSON: an escaped backslash or a surrogate pair, which stay, or else half a pair.
+_SURROGATES = re.compile(
+    rb"\\(?:(?P<whole>\\|ud[89ab]\w\w\\ud[c-f]\w\w)|ud[89a-f][\da-f]{2})", re.IGNORECASE
+)
 _ROUTES = ("/", "/analyze", "/report", "/domains", "/health", "/metrics")
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": schemas.Refusal, "description": "Refused"},
@@ -43,6 +46,7 @@ def create_app(analyzer: Analyzer, *, api_key: str | None = None) -> FastAPI:
         body_limit=MAX_BODY,
         larger_bodies={"/report": MAX_FILE},
     )
+    remove_leftovers()
     metrics = Metrics()
     app.add_middleware(Measuring, metrics, _ROUTES)
     add_front_page(app)
@@ -58,7 +62,7 @@ def create_app(analyzer: Analyzer, *, api_key: str | None = None) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     _add_analyze(api, analyzer, metrics)
-    _add_report(api, analyzer, metrics)
+    add_report(api, analyzer, metrics)
     described = _describe(analyzer)
 
     @api.get("/domains")
@@ -86,42 +90,17 @@ def _add_analyze(api: APIRouter, analyzer: Analyzer, metrics: Metrics) -> None:
     batcher = Batcher(analyzer)
     schema = schemas.Reviews.model_json_schema()
     schema["properties"]["domain"]["enum"] = [AUTO, *analyzer.domains]
+    body = {"required": True, "content": {"application/json": {"schema": schema}}}
 
     # The body is no parameter, or FastAPI would read it before the key and the backlog are checked.
-    @api.post(
-        "/analyze", response_model=schemas.Results, openapi_extra=_body("application/json", schema)
-    )
+    @api.post("/analyze", response_model=schemas.Results, openapi_extra={"requestBody": body})
     async def analyze(request: Request) -> Response:
-        """The polarity, opinions and evidence of each review."""
-        async with backlog.admit(request) as body:
-            reviews = _parse(body)
+        """The polarity, opinions and remarks of each review."""
+        with backlog.admit(request) as admitted:
+            reviews = _parse(await admitted.body())
             reply = await batcher.results_json(reviews.texts, reviews.domain)
         metrics.reviews.inc(len(reviews.texts))
         return Response(reply, media_type="application/json")
-
-
-def _add_report(api: APIRouter, analyzer: Analyzer, metrics: Metrics) -> None:
-    backlog = Backlog(max_requests=MAX_WAITING_FILES, max_bytes=MAX_WAITING_FILES * MAX_FILE)
-    metrics.backlog.labels("/report").set_function(lambda: backlog.requests)
-    one_at_a_time = asyncio.Lock()
-
-    @api.post(
-        "/report",
-        response_model=schemas.FileReport,
-        responses={422: {"model": schemas.FileRefusal, "description": "Cannot be analysed"}},
-        openapi_extra=_body("application/octet-stream", {"type": "string", "format": "binary"}),
-    )
-    async def report(
-        request: Request, options: Annotated[schemas.FileOptions, Query()]
-    ) -> Response:
-        """The report and the workbook for a file of reviews, which is the request's body."""
-        analyzer.resolve_domain(options.domain)
-        async with backlog.admit(request) as content, one_at_a_time:
-            outcome = await asyncio.to_thread(report_on, content, options, analyzer.folder)
-        if isinstance(outcome, schemas.FileRefusal):
-            return Response(outcome.model_dump_json(), 422, media_type="application/json")
-        metrics.reviews.inc(outcome.rows)
-        return Response(outcome.model_dump_json(), media_type="application/json")
 
 
 def _requiring(api_key: str) -> Any:
@@ -138,7 +117,9 @@ def _requiring(api_key: str) -> Any:
     return Depends(check)
 
 
-def _parse(body: bytearray) -> schemas.Reviews:
+def _parse(body: bytes) -> schemas.Reviews:
+    # Half an emoji is what a cut JavaScript string ends in. The library reads it as a gap too.
+    body = _SURROGATES.sub(lambda escape: escape[0] if escape["whole"] else b" ", body)
     try:
         return schemas.Reviews.model_validate_json(body)
     except ValidationError as error:
@@ -147,19 +128,22 @@ def _parse(body: bytearray) -> schemas.Reviews:
         raise KhencheError(f'{problem} Send JSON such as {{"texts": ["…"]}}.') from None
 
 
-def _body(media_type: str, schema: dict[str, Any]) -> dict[str, Any]:
-    return {"requestBody": {"required": True, "content": {media_type: {"schema": schema}}}}
-
-
 def _describe(analyzer: Analyzer) -> schemas.Domains:
+    typed = analyzer.manifest.aspect_names
     return schemas.Domains(
         model=analyzer.manifest.name,
         domains={domain: list(aspects) for domain, aspects in analyzer.domains.items()},
+        domain_names={
+            lang: {one: BUILT_IN[one].name[lang] for one in analyzer.domains if one in BUILT_IN}
+            for lang in LANGUAGES
+        },
         aspect_names={
             lang: {
-                domain: {aspect: aspect_name(aspect, lang, domain) for aspect in aspects}
+                domain: {aspect: aspect_name(aspect, lang, domain, typed) for aspect in aspects}
                 for domain, aspects in analyzer.domains.items()
             }
             for lang in LANGUAGES
         },
+        spam_threshold=SPAM_THRESHOLD,
+        max_upload_bytes=MAX_FILE,
     )

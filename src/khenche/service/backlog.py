@@ -1,9 +1,10 @@
 """A limit on the work that waits, so that an overloaded server refuses quickly."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from fastapi import HTTPException, Request
+from starlette.types import Message
 
 
 class Backlog:
@@ -15,21 +16,27 @@ class Backlog:
         self._max_requests = max_requests
         self._max_bytes = max_bytes
 
-    @asynccontextmanager
-    async def admit(self, request: Request) -> AsyncIterator[bytearray]:
-        """Yield the request's body, and hold its place until the block ends."""
-        body = bytearray()
+    @contextmanager
+    def admit(self, request: Request) -> Iterator[Request]:
+        """Yield the request to read the body from, and hold its place until the block ends."""
+        size = 0
+
+        async def receive() -> Message:
+            nonlocal size
+            message = await request.receive()
+            if more := len(message.get("body", b"")):
+                size += more
+                self._bytes += more
+                self._refuse_if_full()
+            return message
+
         self.requests += 1
         try:
             self._refuse_if_full()
-            async for chunk in request.stream():
-                body += chunk
-                self._bytes += len(chunk)
-                self._refuse_if_full()
-            yield body
+            yield Request(request.scope, receive)
         finally:
             self.requests -= 1
-            self._bytes -= len(body)
+            self._bytes -= size
 
     def _refuse_if_full(self) -> None:
         if self.requests > self._max_requests or self._bytes > self._max_bytes:

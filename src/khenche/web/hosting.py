@@ -4,6 +4,7 @@ import errno
 import ipaddress
 import signal
 import socket
+import sys
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -46,7 +47,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
-    """Serve until Ctrl+C or SIGTERM, let running requests finish, and return."""
+    """Serve until Ctrl+C, SIGTERM or the terminal closes, and let running requests finish."""
     # No access log: an address can hold a person's secret link, or anything a client puts there.
     config = uvicorn.Config(
         app, log_level="warning", access_log=False, server_header=False, ws="none"
@@ -55,4 +56,6 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     # Uvicorn ends by raising the signal again, which would make an orderly stop look like a crash.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        signal.signal(signal.SIGHUP, server.handle_exit)
     server.run([listener])

@@ -14,11 +14,13 @@ const LANGUAGES = { vi: "Tiếng Việt", en: "English" };
 const CHOSEN_LANGUAGE = "khenche-language";
 export const language = () => document.documentElement.lang;
 
-// `words` has a [Vietnamese, English] pair for each key. Values go where their {names} stand.
+// `words` has a [Vietnamese, English] pair for each key. Values go where their {names} stand,
+// and {count noun} makes an English plural.
 export function speaker(words) {
   const shown = (value) => (Array.isArray(value) ? value.map(shown).join(", ") : (value?.toLocaleString(language()) ?? ""));
+  const counted = (value, noun) => shown(value) + (noun ? `${noun}${value === 1 ? "" : "s"}` : "");
   return (key, values = {}) =>
-    (words[key]?.[language() === "vi" ? 0 : 1] ?? "").replace(/\{(\w+)\}/g, (_, name) => shown(values[name]));
+    (words[key]?.[language() === "vi" ? 0 : 1] ?? "").replace(/\{(\w+)( \w+)?\}/g, (_, name, noun) => counted(values[name], noun));
 }
 
 // Fill #languages and every [data-say], then call `draw`: now, and whenever the language changes.
@@ -35,8 +37,8 @@ export function offerLanguages(say, draw, first = "vi") {
 }
 
 // Give the reply, or throw the refusal: its `status`, which is 0 if none came, and its fields.
-export async function request(path, { token, json, ...options }) {
-  const headers = { Authorization: `Bearer ${token}`, ...(json && { "Content-Type": "application/json" }) };
+export async function request(path, { token, json, headers: own, ...options }) {
+  const headers = { ...own, Authorization: `Bearer ${token}`, ...(json && { "Content-Type": "application/json" }) };
   const reply = await fetch(path, { headers, body: json && JSON.stringify(json), ...options }).catch(() => null);
   if (reply?.ok) return reply;
   throw { ...(await reply?.json().catch(() => null)), status: reply?.status ?? 0 };
