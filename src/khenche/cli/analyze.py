@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Files = Annotated[
     list[Path] | None,
     typer.Argument(
-        metavar="FILE...",
+        metavar="FILE",
         help="CSV, TSV, Excel, JSON, JSON Lines, Parquet or text, or a folder of them; "
         "- reads standard input.",
     ),
