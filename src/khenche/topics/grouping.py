@@ -84,19 +84,19 @@ class _Grouping:
         for name in self._named:
             for kind in _KIND_ORDER:
                 if places := self._of_name.get((name, kind)):
-                    yield self._topic(kind, np.array(places, np.uint32), "", name)
+                    yield self._topic(kind, np.array(places, np.uint32), "", "", name)
 
     def found_topics(self) -> list[Topic]:
         sizes = dict(self._remarks.group_by("kind").agg(pl.col("row").n_unique()).iter_rows())
         groups = []
         for (kind, thing), by_quality in self._of_thing.items():
-            least = max(3, round(log10(sizes[kind]) + 0.5))
+            least = max(3, round(log10(sizes[kind]) + 0.5)) + thing.startswith(OWN)
             for quality, places in self._split(thing, by_quality, least, sizes[kind]):
                 if (count := len(np.unique(self._rows[places]))) >= least:
                     groups.append((-count, _KIND_ORDER.index(kind), thing, quality, places))
         # The larger of two topics gets the name that would suit both.
         return [
-            self._topic(_KIND_ORDER[kind], places, thing or quality)
+            self._topic(_KIND_ORDER[kind], places, thing, quality)
             for _, kind, thing, quality, places in sorted(groups, key=lambda group: group[:4])
         ]
 
@@ -120,23 +120,25 @@ class _Grouping:
         if thing and rest:
             yield "", np.sort(np.array(rest, np.uint32))
 
-    def _topic(self, kind: Kind, places: Places, key: str, name: str | None = None) -> Topic:
+    def _topic(
+        self, kind: Kind, places: Places, thing: str, quality: str, name: str | None = None
+    ) -> Topic:
         step = ceil(len(places) / _NAMED_FROM)
         sample, others = places[::step], np.delete(places, slice(None, None, step))
         rows = self._remarks["evidence", "target"][sample].rows()
         texts = [evidence for evidence, _ in rows]
         readings = [self._read(place, *row) for place, row in zip(sample, rows, strict=True)]
-        stands_for = self._things.stands_for
+        key, stands_for = thing or quality, self._things.stands_for
         namer = Namer(self._known, kind, readings, lambda term: key in stands_for(term))
         order = np.argsort([-one for one in map(namer.typicality, readings, texts)], kind="stable")
         if name is not None:
             named, phrases = True, self._named[name]
         else:
-            names = namer.names(self._known.names.get(key, []) if kind == "complaint" else [], key)
+            names = namer.names(self._known.names.get(key, []) if kind == "complaint" else [])
             free = (one for one in names if (kind, fold(one)) not in self._taken)
             name = next(free, None) or " ".join(readings[order[0]].terms[:6])
             self._taken.add((kind, fold(name)))
-            named, phrases = False, tuple(namer.anchors[:8]) or (name,)
+            named, phrases = False, tuple(namer.phrases(quality if thing else "")) or (name,)
             name = as_typed(name, texts)
         return Topic(
             name=name,

@@ -50,7 +50,7 @@ class Namer:
         anchors = sure if enough else set(self.anchors)
         self._statements = [one for own in readings if (one := self._statement(own, anchors))]
 
-    def names(self, ready_made: Iterable[str], label: str) -> list[str]:
+    def names(self, ready_made: Iterable[str]) -> list[str]:
         """The best first: what most remarks state, then a ready-made name that their words bear
         out, then what some of them state, then the thing alone."""
         pools: dict[tuple[str, str, str], list[Statement]] = {}
@@ -60,22 +60,22 @@ class Namer:
         ranked = sorted(pools.values(), key=self._weight, reverse=True)
         total = len(self._readings)
         most = [pool for pool in ranked if self._weight(pool) >= max(2, _MAJORITY * total)]
-        some = [pool for pool in ranked if self._weight(pool) >= max(1.3, _LEAST_SHARE * total)]
+        some = [
+            pool
+            for pool in ranked
+            if self._weight(pool) >= max(min(1.3, total / 5), _LEAST_SHARE * total)
+        ]
         syllables = Counter(
             word for one in self._readings for word in set(" ".join(one.terms).split())
         )
 
-        def borne_out(name: str) -> bool:
-            return all(syllables[word] >= _LEAST_SHARE * total for word in name.split())
-
-        stated = [self._name(pool) + self._runner_up(pool, ranked) for pool in some]
-        things = [self._thing(self._statements)] if self._statements else []
+        support = {name: min(syllables[word] for word in name.split()) for name in ready_made}
+        needed = max(2, 1.5 * _LEAST_SHARE * total, 0.6 * max(support.values(), default=0))
         return [
             *map(self._name, most),
-            *filter(borne_out, ready_made),
-            *stated,
-            *filter(borne_out, [label] if label in self.anchors else []),
-            *things,
+            *(name for name, count in support.items() if count >= needed),
+            *(self._name(pool) + self._runner_up(pool, ranked) for pool in some),
+            *([self._thing(self._statements)] if self._statements else []),
             *self.anchors,
         ]
 
@@ -83,9 +83,19 @@ class Namer:
         """A second fault that is nearly as common, as in "hồ bơi bẩn, nhỏ"."""
         others = (own for own in ranked if own is not pool and own[0].after and not own[0].before)
         second = next((own for own in others if own[0].gist[1] != "verdict"), [])
-        if pool[0].after and not pool[0].before and len(second) >= max(2, len(pool) / 2):
+        if pool[0].after and not pool[0].before and len(second) >= len(pool) / 2 and second:
             return f", {_commonest(one.after for one in second)}"
         return ""
+
+    def phrases(self, quality: str) -> list[str]:
+        """What a list of topics needs, to find the remarks on the thing, or on its `quality`."""
+        known, anchors = self._known, self.anchors
+        # A wide thing alone, the "giao hàng" of "giao hàng chậm", would find too much.
+        sure = [term for term in anchors if term in known.cues] or anchors
+        said = [term for term in self._counts if known.qualities.get(term) == quality]
+        if said:
+            return [f"{term} {max(said, key=self._counts.__getitem__)}" for term in sure[:4]]
+        return sure[:8]
 
     def said(self) -> list[str]:
         """What more than one remark says of the thing, the commonest first."""
@@ -147,6 +157,8 @@ class Namer:
         anchor, left = terms[place], self._clause(reversed(terms[:place]))[::-1]
         right = self._clause(terms[place + 1 :])
         before, (after, gist) = self._before(left), self._after(right)
+        if gist == self._known.qualities.get(anchor):  # "chậm, trễ" says it once
+            after = gist = ""
         if negated := any(self._role(term) == "negation" for term in before):
             after = gist = ""
             if right[:1] == ["được"]:

@@ -27,6 +27,8 @@ class Thesaurus:
     bad: frozenset[str]
     names: dict[str, list[str]]
     """Well-made names for the complaints on a subject."""
+    families: dict[str, list[str]]
+    """The other lines that a user's topic takes in when it names this one."""
 
     @property
     def ranks(self) -> dict[str, int]:
@@ -38,13 +40,16 @@ class Thesaurus:
 @cache
 def load_thesaurus(subjects: bool = True) -> Thesaurus:
     """Without `subjects`, it shows what a field that the thesaurus does not know gets."""
-    rules, names, naming = Rules(), set(), {}
+    rules, names, naming, families = Rules(), set(), {}, {}
     sections: dict[str, dict[str, str]] = {"broad": {}, "quality": {}, "other": {}}
     for _, name, items in data_lines("subjects.txt") if subjects else ():
         rules.add(name, items)
         names.add(name)
     cues = frozenset(phrase for phrase, own in rules.sure.items() if names.intersection(own))
     for section, name, items in data_lines("words.txt"):
+        if section == "families":
+            families[name] = items
+            continue
         phrases = [phrase for item in items for phrase in expand(item)]
         if section == "naming":
             naming[name] = frozenset(phrases)
@@ -56,5 +61,14 @@ def load_thesaurus(subjects: bool = True) -> Thesaurus:
     broad, qualities, roles = sections.values()
     fillers = frozenset(phrase for phrase, role in roles.items() if role == "filler")
     return Thesaurus(
-        rules, frozenset(names), broad, qualities, roles, cues, fillers, names=made, **naming
+        rules,
+        frozenset(names),
+        broad,
+        qualities,
+        roles,
+        cues,
+        fillers,
+        names=made,
+        families=families,
+        **naming,
     )

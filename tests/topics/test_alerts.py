@@ -1,0 +1,84 @@
+import unicodedata
+
+import polars as pl
+import pytest
+
+from khenche.topics import find_alerts, remark_frame
+
+
+@pytest.fixture
+def alerted(marked):
+    """Each alert's quotes."""
+
+    def search(*reviews, extra=None):
+        results = marked(reviews)
+        texts = [result.text for result in results]
+        return {
+            alert.name: [texts[row][start:end] for row, start, end in alert.passages]
+            for alert in find_alerts(pl.Series(texts), remark_frame(results), extra)
+        }
+
+    return search
+
+
+@pytest.mark.parametrize(
+    ("review", "name"),
+    [
+        ("Ăn xong cả nhà nôn suốt đêm", "ngộ độc"),
+        ("an xong bi ngo doc", "ngộ độc"),
+        ("Không ngờ lại bị ngộ độc", "ngộ độc"),
+        ("Cục sạc tự nhiên bốc khói", "cháy nổ"),
+        ("Sờ vào vòi sen bị điện giật", "điện giật"),
+        ("Sàn trơn làm mẹ tôi gãy cái tay", "chấn thương"),
+        ("Không tốt, mặt sưng vù", "dị ứng"),
+        ("Có con gián trong tô phở", "dị vật"),
+        ("Tôi bị mất 5tr trong phòng", "trộm cắp"),
+        ("Chuyển cọc xong thì bị chặn số", "lừa đảo"),
+        ("Không phải hàng chính hãng", "hàng giả"),
+        ("Tài xế SÀM SỠ khách", "quấy rối"),
+    ],
+)
+def test_one_report_is_enough(alerted, review, name):
+    assert alerted(f"{{-{review}}}") == {name: [review]}
+
+
+@pytest.mark.parametrize(
+    "review",
+    [
+        "Không bị dị ứng",
+        "ko bi kich ung hay noi man gi",
+        "Mẫu này cháy hàng",
+        "Mất 2 tiếng mới nhận được phòng",
+        "Mất 500k tiền taxi",
+        "Cứ sợ hàng giả",
+        "Nếu bị dị ứng thì sao",
+        "Trộm vía dùng ổn",
+        "Bóng đèn bị cháy",
+        "Có con gián trong phòng",
+        "Tôi vừa ăn. Xe xóc làm bé nôn",
+    ],
+)
+def test_denials_fears_and_idioms_are_none(alerted, review):
+    assert alerted(f"{{-{review}}}") == {}
+
+
+def test_praise_is_none_but_narration_is_read(alerted):
+    assert alerted("{+Phim về lừa đảo rất hay}") == {}
+    review = unicodedata.normalize("NFD", "{-Tệ}. 😡 Tối đó con tôi nhập viện!\nThế thôi")
+    [[quote]] = alerted(review).values()
+    assert unicodedata.normalize("NFC", quote) == "😡 Tối đó con tôi nhập viện!"
+
+
+def test_a_user_adds_kinds_and_phrases(alerted):
+    extra = {"Kiện tụng": ("luật sư", "khoi kien"), "Ngộ độc": ("say sắn",)}
+    reviews = "Tôi sẽ khởi kiện", "toi se goi luat su", "Bé bị say sắn", "Không cần luật sư"
+    assert alerted(*reviews, extra=extra) == {
+        "ngộ độc": ["Bé bị say sắn"],
+        "Kiện tụng": ["Tôi sẽ khởi kiện", "toi se goi luat su"],
+    }
+
+
+def test_a_review_counts_once_and_null_texts_not_at_all():
+    texts = pl.Series([None, "", "Lừa đảo. Đúng là lừa đảo"])
+    [alert] = find_alerts(texts, remark_frame([]))
+    assert (alert.rows, alert.label_en) == ((2,), "fraud")

@@ -1,0 +1,140 @@
+import os
+import random
+import subprocess
+import sys
+import unicodedata
+
+import pytest
+
+from khenche.topics import group_remarks, grouping
+from khenche.topics.phrases import data_lines
+from khenche.topics.thesaurus import load_thesaurus
+
+TELEVISION = ["[Tivi] hỏng", "[TV] không lên hình", "[ti vi] bi hu", "[tivi] bị hỏng rồi"]
+FRIDGE = ["[Tủ lạnh] không lạnh", "[minibar] hỏng", "[tu lanh] ko chay"]
+
+
+def rows(topics):
+    return [topic.rows for topic in topics]
+
+
+def test_wordings_of_one_thing_are_one_topic(remarks):
+    television, fridge = group_remarks(remarks(TELEVISION + FRIDGE))
+    assert (television.name, television.kind, television.count) == ("tivi hỏng", "complaint", 4)
+    assert rows([television, fridge]) == [(0, 1, 2, 3), (4, 5, 6)]
+    assert set(fridge.quotes) == {"Tủ lạnh không lạnh", "minibar hỏng", "tu lanh ko chay"}
+
+
+def test_a_name_is_what_a_person_would_write(remarks):
+    reviews = ["k nhận đc [mã OTP]", "Không nhận được [mã OTP] gì cả", "chờ mãi [mã xác thực]"]
+    [topic] = group_remarks(remarks(reviews))
+    assert topic.name == "không nhận được mã OTP"
+
+
+def test_a_complaint_is_not_named_with_the_praise_that_it_denies(remarks):
+    [topic] = group_remarks(remarks(["[nhân viên] không được thân thiện lắm"] * 3))
+    assert topic.name == "nhân viên không được thân thiện"
+
+
+def test_it_tells_what_else_is_said(remarks):
+    [topic] = group_remarks(remarks(["[hồ bơi] bẩn"] * 5 + ["[bể bơi] hơi nhỏ"] * 2))
+    assert (topic.name, topic.said) == ("hồ bơi bẩn", ("nhỏ",))
+
+
+def test_verdicts_and_swearing_form_no_topic(remarks):
+    reviews = ["Quá tệ", "[app] như cứt", "đm chán vl", "[Sản phẩm] kém", "{+Tuyệt vời}", "{+ok}"]
+    assert group_remarks(remarks(reviews * 10)) == ()
+
+
+def test_a_topic_needs_three_reviews_not_three_remarks(remarks):
+    assert group_remarks(remarks(["{-[wifi] yếu}, {-[wifi] chậm}", "[wifi] kém"])) == ()
+
+
+def test_each_kind_has_its_own_topic(remarks):
+    reviews = ["{-không có [thang máy]}", "{?nên thêm [thang máy]}", "{+[thang máy] nhanh}"]
+    assert [(topic.kind, topic.name) for topic in group_remarks(remarks(reviews * 3))] == [
+        ("complaint", "không có thang máy"),
+        ("request", "thêm thang máy"),
+        ("praise", "thang máy nhanh"),
+    ]
+
+
+def test_a_wide_thing_is_parted_by_what_is_said(remarks):
+    reviews = ["[toilet] dơ", "[nhà vệ sinh] bẩn"] * 3 + ["[phòng tắm] chật", "[wc] nhỏ"] * 2
+    assert rows(group_remarks(remarks(reviews))) == [(0, 1, 2, 3, 4, 5), (6, 7, 8, 9)]
+
+
+def test_a_hint_counts_only_where_the_file_bears_it_out(remarks):
+    assert rows(group_remarks(remarks([*TELEVISION, "ít [kênh] quá"]))) == [(0, 1, 2, 3, 4)]
+    assert rows(group_remarks(remarks([*FRIDGE, "ít [kênh] quá"]))) == [(0, 1, 2)]
+
+
+def test_things_beyond_the_thesaurus_are_found_by_their_targets(remarks):
+    faults = ["bị lỏng", "rung lắc", "hỏng", "hư rồi"]
+    reviews = [f"[{thing}] {fault}" for thing in ("xà đơn", "bao cát") for fault in faults]
+    found = {topic.name: topic.rows for topic in group_remarks(remarks(reviews))}
+    assert found == {"xà đơn hỏng": (0, 1, 2, 3), "bao cát hỏng": (4, 5, 6, 7)}
+
+
+@pytest.mark.parametrize("retype", [str.upper, lambda text: unicodedata.normalize("NFD", text)])
+def test_typing_changes_nothing(remarks, retype):
+    topics = group_remarks(remarks(map(retype, TELEVISION + FRIDGE)))
+    assert rows(topics) == [(0, 1, 2, 3), (4, 5, 6)]
+    assert topics[0].name == "tivi hỏng"
+
+
+def test_remarks_beyond_the_sample_are_placed_too(remarks, monkeypatch):
+    frame = remarks((TELEVISION + FRIDGE) * 30)
+    whole = group_remarks(frame)
+    monkeypatch.setattr(grouping, "_SAMPLE", 20)
+    assert group_remarks(frame) == whole
+
+
+def test_any_text_gives_well_formed_topics(remarks):
+    chance = random.Random(0)
+    parts = (
+        "tivi không bị 50k 😡 , . ́ \u200b hỏng giao chậm nóng nước xà đơn ＴＶ ß 4G - nhưng".split(
+            " "
+        )
+    )
+    reviews = [
+        "{{{}[{}] {}}}".format(
+            chance.choice("+-?="), *(" ".join(chance.choices(parts, k=k)) for k in (2, 4))
+        )
+        for _ in range(400)
+    ]
+    frame = remarks(reviews)
+    topics = group_remarks(frame, {"Của tôi": ("😡 tivi", "4G")})
+    assert len({(topic.kind, topic.name) for topic in topics}) == len(topics) > 5
+    for topic in topics:
+        own = frame[topic.remarks]
+        assert topic.name.strip() and topic.phrases
+        assert set(own["kind"]) == {topic.kind}
+        assert tuple(own["row"].unique().sort()) == topic.rows
+
+
+def test_every_run_gives_the_same_answer(remarks, tmp_path):
+    things = ["xà đơn", "bao cát", "tivi", "thảm tập", "nhân viên", "giao hàng", "phòng"]
+    faults = ["cũ", "bẩn", "hỏng", "chậm", "không có", "hôi"]
+    frame = remarks(f"[{thing}] {fault}" for thing in things for fault in faults * 2)
+    frame.write_parquet(tmp_path / "remarks.parquet")
+    program = (
+        "import polars, khenche.topics as t;"
+        "print(ascii(t.group_remarks(polars.read_parquet('remarks.parquet'), {'A': ('tv',)})))"
+    )
+    for seed in "12":
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        printed = subprocess.check_output(
+            [sys.executable, "-c", program], cwd=tmp_path, env=environment, text=True
+        )
+        assert printed.strip() == ascii(group_remarks(frame, {"A": ("tv",)}))
+
+
+def test_the_thesaurus_refers_only_to_lines_that_it_has():
+    known = load_thesaurus()
+    keys = [name for _, name, _ in data_lines("subjects.txt")]
+    lines = {*keys, *known.broad.values(), *known.qualities.values()}
+    sides = {side for first, own in known.rules.pairs.items() for side in (first, *dict(own))}
+    related = {line for key, own in known.families.items() for line in (key, *own)}
+    assert len(keys) + len({*known.broad.values(), *known.qualities.values()}) == len(lines)
+    assert {side for side in sides if side[0] != "+"} | related | set(known.names) <= lines
