@@ -280,10 +280,12 @@ def test_a_vast_grid_is_refused(tmp_path):
 
 
 def test_missing_last_cells_are_empty_but_a_row_cut_in_two_is_broken(save):
-    frame, table = read(save("id,review,stars\n1,Sạch,5\n2,Ồn\n3,Bẩn,1\n"))
-    assert frame.row(1) == ("2", "Ồn", "") and table.notes[0].values["lines"] == [3]
+    frame, table = read(save("id,review,stars\n1,Sạch,5\n2,Ồn\n3,Bẩn\n4,Ổn,3\n"))
+    assert frame.row(1) == ("2", "Ồn", "") and table.notes[0].values["lines"] == [3, 4]
     with pytest.raises(KhencheError, match="line 4"):
         read_table(save("id,review,stars\n1,Sạch,5\n2,Ồn\nvà bẩn,1\n3,Bẩn,1\n4,Ổn,3\n"))
+    with pytest.raises(KhencheError, match="line 3"):
+        read_table(save("id,review\nA1,Sạch\nnhưng ồn\nA2,Bẩn\nA3,Ổn\n"))
 
 
 def test_in_one_column_a_stray_quote_mark_is_the_reviews_own(save):

@@ -12,10 +12,10 @@ from typing import BinaryIO
 import polars as pl
 
 from khenche.errors import KhencheError, Note
-from khenche.tables import lines, records
-from khenche.tables.delimited import Shape, find_shape, read_delimited
 from khenche.tables.layout import find_name
-from khenche.tables.parquet import read_parquet
+from khenche.tables.readers import lines, records
+from khenche.tables.readers.delimited import Shape, find_shape, read_delimited
+from khenche.tables.readers.parquet import read_parquet
 from khenche.tables.source import ReadOptions, Source
 from khenche.tables.table import Table
 
@@ -142,7 +142,7 @@ def _read(source: Source) -> Iterable[tuple[Source, Frames]]:
     with source.path.open("rb") as file:
         signature = file.read(4)
     if signature in _WORKBOOK_SIGNATURES or (signature and suffix == ".xlsx"):
-        from khenche.tables.excel import read_excel
+        from khenche.tables.readers.excel import read_excel
 
         return read_excel(source)
     if signature == b"PAR1" or (signature and suffix == ".parquet"):

@@ -10,7 +10,7 @@ import polars as pl
 
 from khenche.tables.cells import exact_as_float, literal_name
 from khenche.tables.column_names import mentions_review, names_review
-from khenche.tables.nesting import Record, nested_reviews, with_parents
+from khenche.tables.readers.nesting import Record, nested_reviews, with_parents
 from khenche.tables.source import LINE, RECORD, Source
 
 MAX_JSON_BYTES = 500_000_000

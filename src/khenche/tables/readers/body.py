@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from khenche.tables.header import Header, filled
+from khenche.tables.readers.header import Header, filled
 from khenche.tables.source import ROW, Source
 from khenche.tables.table import own_columns
 from khenche.text import fold

@@ -12,12 +12,12 @@ import fastexcel
 import numpy as np
 import polars as pl
 
-from khenche.tables.body import body_rows
 from khenche.tables.cells import exact_as_float
 from khenche.tables.column_names import asks_opinion, match_name, names_review
-from khenche.tables.excel_xml import Looks, inspect
-from khenche.tables.header import Header, find_header, name_columns
 from khenche.tables.layout import find_name
+from khenche.tables.readers.body import body_rows
+from khenche.tables.readers.excel_xml import Looks, inspect
+from khenche.tables.readers.header import Header, find_header, name_columns
 from khenche.tables.review_column import review_scores
 from khenche.tables.source import ROW, Source
 from khenche.tables.table import own_columns

@@ -12,15 +12,17 @@ from typing import Any
 
 import polars as pl
 
-from khenche.tables.body import body_rows
 from khenche.tables.column_names import names_review
 from khenche.tables.formulas import unguard
-from khenche.tables.header import Header, filled, find_header, name_columns
+from khenche.tables.readers.body import body_rows
+from khenche.tables.readers.header import Header, filled, find_header, name_columns
 from khenche.tables.source import LINE, MAX_RECORD_CHARACTERS, ROW, Source
 
 _SEPARATORS = "\t,;|"
 # In a file of one column, commas are part of the reviews.
 _NO_SEPARATOR = "\ud800"
+_ID_OR_DATE = re.compile(r"[^\s\d]*\d\S*( [\d:]+)?")
+_OPEN_QUOTE = "a quote mark opens a cell and does not close it at the cell's end"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -118,31 +120,28 @@ def _rows(source: Source, shape: Shape) -> Iterator[list[list[Any]]]:
     """Each block's rows, at the table's width, and followed by their row's and line's numbers."""
     number = shape.header.last + 1 if shape.header else 0
     width, short = shape.width, []
-    missing = 0  # in the row before
+    above = ""  # the first cell of the row before
     for records in _records(source, shape):
         rows = []
         for line, row in records:
             number += 1
             if row is None:
-                source.reject(
-                    line, "a quote mark opens a cell and does not close it at the cell's end"
-                )
+                source.reject(line, _OPEN_QUOTE)
                 continue
             if len(row) == width:
-                missing = 0
+                pass
             elif not filled(row):
                 row = [None] * width
             # A program that ends every row with a separator leaves no row of the header's width.
             elif len(row) > width and not filled(row[width:]) and shape.regularity == 0:
                 row = row[:width]
-            # The rest of the row before: a line break in a cell with no quote marks cut it in two.
-            elif len(row) > width or (missing and len(row) == missing + 1):
+            elif len(row) > width or _continues(row[0], above):
                 source.reject(line, f"the row has {len(row)} cell(s), and the table {width}")
                 continue
             else:
-                missing = width - len(row)
-                row += [""] * missing
+                row += [""] * (width - len(row))
                 short.append(line)
+            above = row[0] or above
             row += number, line
             rows.append(row)
         yield rows
@@ -152,6 +151,12 @@ def _rows(source: Source, shape: Shape) -> Iterator[list[list[Any]]]:
             code="short_rows",
             lines=short,
         )
+
+
+def _continues(cell: str, above: str) -> bool:
+    """Whether words stand under an id or a date, as when a bare line break has cut a review."""
+    is_prose = cell[:1].islower() or len(cell.split()) > 3
+    return is_prose and bool(_ID_OR_DATE.fullmatch(above)) and not _ID_OR_DATE.fullmatch(cell)
 
 
 def _records(source: Source, shape: Shape) -> Iterator[list[tuple[int, list[Any] | None]]]:

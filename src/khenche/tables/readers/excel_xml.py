@@ -25,6 +25,7 @@ _NUMBER = re.compile(rb'<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="n")?>')
 _ERROR = re.compile(rb'<c( r="\w+")[^>]* t="e"[^>]*(?<!/)>(?:<f[^>]*(?<!/)>([^<]*)</f>)?.*?</c>')
 # Excel takes "- Phòng sạch" for a formula, which has no value.
 _TYPED_TEXT = re.compile(r"(?!.*(\w\(|!\$?[A-Z]|\b[A-Z]+\$?\d))([-+]\s*[^\W\d]|[^\W\d]+ [^\W\d])")
+_PLAIN = ("", "General", "@")
 _BUILT_IN_FORMATS = {
     "1": "0",
     "2": "0.00",
@@ -110,22 +111,24 @@ def _sheet_paths(archive: zipfile.ZipFile) -> dict[str, str]:
     }
 
 
-def _style_formats(archive: zipfile.ZipFile) -> list[str | None]:
+def _style_formats(archive: zipfile.ZipFile) -> list[str]:
     """The number format of each cell style."""
     if "xl/styles.xml" not in archive.namelist():
         return []
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
     own = {f.get("numFmtId"): f.get("formatCode") for f in styles.iterfind("{*}numFmts/{*}numFmt")}
     numbers = [style.get("numFmtId", "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
-    return [own.get(number) or _BUILT_IN_FORMATS.get(number) for number in numbers]
+    return [own.get(number) or _BUILT_IN_FORMATS.get(number, "") for number in numbers]
 
 
-def _column_formats(xml: bytes, formats: list[str | None]) -> dict[int, str]:
+def _column_formats(xml: bytes, formats: list[str]) -> dict[int, str]:
     """The format that most of each column's numbers have."""
     by_style = dict(enumerate(formats))
-    counts = Counter((name, by_style.get(int(style or 0))) for name, style in _NUMBER.findall(xml))
+    counts = Counter(
+        (name, by_style.get(int(style or 0), "")) for name, style in _NUMBER.findall(xml)
+    )
     usual = dict(pair for pair, _ in reversed(counts.most_common()))
-    return {_cell(name + b"1")[1]: code for name, code in usual.items() if code}
+    return {_cell(name + b"1")[1]: code for name, code in usual.items() if code not in _PLAIN}
 
 
 def _without_errors(archive: zipfile.ZipFile, faulty: set[str]) -> bytes:

@@ -5,7 +5,7 @@ from itertools import islice, pairwise
 
 import polars as pl
 
-from khenche.tables.body import body_rows
+from khenche.tables.readers.body import body_rows
 from khenche.tables.source import LINE, Source
 from khenche.tables.vlsp import find_campaign, read_entries
 
