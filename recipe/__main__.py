@@ -7,10 +7,11 @@ import torch
 import typer
 
 from khenche.model.manifest import check_replaceable
-from recipe.settings import CAMPAIGN_SOURCES
+from recipe import release
+from recipe.library import Library
 from recipe.sources import SOURCES
-from recipe.stages import Recipe
-from recipe.workspace import Workspace
+from recipe.students import Students
+from recipe.workspace import Workspace, log
 
 
 def main(
@@ -18,18 +19,16 @@ def main(
     work: Annotated[Path, typer.Argument(help="Where stages and checkpoints are kept.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
     network: Annotated[
-        Literal["graduate", "student", "generalist", "campaign"],
-        typer.Option(help="The graduate ships. `campaign` learns from the VLSP sets alone."),
-    ] = "graduate",
+        Literal["bundled", "generalist", "campaign"],
+        typer.Option(help="The generalist has no teacher. `campaign` learns the VLSP sets alone."),
+    ] = "bundled",
     teacher: Annotated[
         str, typer.Option(help="A Hugging Face encoder's name or folder.")
-    ] = "FacebookAI/xlm-roberta-base",
-    without: Annotated[
-        list[str] | None, typer.Option(help="Leave out a domain's text. Use a new WORK.")
-    ] = None,
+    ] = "FacebookAI/xlm-roberta-large",
+    without: Annotated[list[str] | None, typer.Option(help="Leave out a domain's text.")] = None,
     most_epochs: Annotated[int, typer.Option(min=1, help="Shorten each stage to this.")] = 100,
     bfloat16: Annotated[
-        bool, typer.Option("--bfloat16", help="Much faster, on a CPU that has it.")
+        bool, typer.Option("--bfloat16", help="Much faster, on a processor that has it.")
     ] = False,
     seed: int = 0,
 ) -> None:
@@ -37,11 +36,11 @@ def main(
     check_replaceable(output)
     work.mkdir(parents=True, exist_ok=True)
     torch.set_flush_denormal(True)
-    recipe = Recipe(Workspace(data, work, seed, without or (), most_epochs), teacher)
-    recipe.untrained()  # The word vectors need full precision.
-    with torch.autocast("cpu", enabled=bfloat16, cache_enabled=False):
-        trained = getattr(recipe, network)()
-    recipe.export(trained, output, CAMPAIGN_SOURCES if network == "campaign" else list(SOURCES))
+    workspace = Workspace(work, seed, most_epochs, bfloat16)
+    library = Library(data, workspace, without or ())
+    if missing := [name for name in SOURCES if name not in library.sources]:
+        log(f"not in {data}, so left out: {', '.join(missing)}")
+    getattr(release, f"write_{network}")(Students(workspace, library, teacher), output)
 
 
 typer.run(main)

@@ -2,85 +2,107 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from khenche.domains import DOMAINS
-from khenche.labelled.example import Example, Passage
-from khenche.schema import GENERAL
-from recipe.sources import Review
+from khenche.labelled.example import Example
+from khenche.schema import GENERAL, KINDS, SIDES
+from recipe.sources import Mark, Review
 
-_LINKS = (", ", ", ", ", ", ". ", ". ", " ", " ", "! ")
+_LINKS = (", ", ", ", ", ", ". ", ". ", " ", " ", " ", "! ", "\n")
 _CONTRASTS = (" nhưng ", ", nhưng ", " nhưng mà ", " mà ", ". Tuy nhiên ", ", còn ")
 _TURNS = {
     "negative": (", mỗi tội ", ", có điều ", ", tiếc là ", ". Điểm trừ là ", ", chỉ có cái là "),
     "positive": (", được cái ", ", bù lại ", ", may mà ", ". Điểm cộng là ", ", đổi lại "),
 }
 
+Pools = defaultdict[tuple[str, str], list[Review]]  # by source and domain
 
-def join_reviews(reviews: Sequence[Review], seed: int) -> Iterator[Review]:
-    draw = random.Random(seed)
-    pools = defaultdict(list)
-    for review in reviews:
-        pools[review.source, review.domain].append(review.example)
+
+def join_reviews(layout: str, sources: Mapping[str, Sequence[Review]]) -> Iterator[Review]:
+    pools: Pools = defaultdict(list)
+    for name, reviews in sources.items():
+        for review in reviews:
+            pools[name, review.domain].append(review)
+    ways = {"joined clauses": _clauses, "joined remarks": _remarks, "joined reviews": _reviews}
+    return ways[layout](pools, random.Random(0))
+
+
+def _clauses(pools: Pools, draw: random.Random) -> Iterator[Review]:
+    """Invented opinions on different aspects, and invented verdicts, among invented facts."""
     facts = {domain: pools["invented/no-opinion", domain] for domain in DOMAINS}
-
     for domain in DOMAINS:
-        if not (clauses := pools["invented/aspects", domain]):
-            continue
-        for _ in range(20 * len(clauses)):
-            by_aspect = {
-                (e.opinions or ())[0][0]: e for e in draw.sample(clauses, draw.randint(2, 3))
-            }
-            parts = list(by_aspect.values())
+        clauses = pools["invented/aspects", domain]
+        for _ in range(10 * len(clauses)):
+            chosen = draw.choices(clauses, k=draw.randint(2, 3))
+            parts = list({r.example.passages[0].aspect: r for r in chosen}.values())
             if draw.random() < 0.2:
                 parts.insert(draw.randint(0, len(parts)), draw.choice(facts[domain]))
-            yield Review("joined/invented", domain, _join(parts, draw))
-        for _ in range(500):
-            story = draw.choices(facts[domain] + facts[GENERAL], k=draw.randint(2, 30))
-            ending = [draw.choice(clauses)] if draw.random() < 0.8 else []
-            yield Review("joined/invented", domain, _join(story + ending, draw))
+            yield _join(parts, domain, draw)
+        for _ in range(len(clauses) // 2):
+            story = draw.choices(facts[domain] + facts[GENERAL], k=draw.randint(2, 25))
+            yield _join(story + [draw.choice(clauses)] * (draw.random() < 0.8), domain, draw)
 
     phrases = pools["invented/phrases", GENERAL]
-    for _ in range(8 * len(phrases)):
-        verdict, other = draw.sample(phrases, 2)
-        if other.polarity != verdict.polarity:
+    for _ in range(4 * len(phrases)):
+        verdict, other = draw.choices(phrases, k=2)
+        if other.example.polarity != verdict.example.polarity:
             other = draw.choice(facts[draw.choice(list(facts))] or facts[GENERAL])
-        yield Review("joined/invented", None, _join([other, verdict], draw))
+        yield _join([other, verdict], GENERAL, draw)
 
-    for domain, count, most in (("restaurant", 8000, 4), ("hotel", 3000, 2)):
-        real = pools[f"vlsp2018/{domain}", domain]
-        for _ in range(count if real else 0):
-            parts = draw.sample(real, draw.randint(2, most))
-            if draw.random() < 0.3:
-                parts[-1] = draw.choice(pools["invented/aspects", domain])
+
+def _remarks(pools: Pools, draw: random.Random) -> Iterator[Review]:
+    """Marked remarks in new company, so that none is judged by its neighbours."""
+    for (_, domain), reviews in pools.items():
+        alone = []
+        for review in reviews:
+            for mark in review.remarks or ():
+                if mark.target and mark.end - mark.start < 120:
+                    text, side = review.example.text[mark.start : mark.end], SIDES[KINDS[mark.kind]]
+                    alone.append(Review(domain, Example(text, side), (_moved(mark, -mark.start),)))
+        for _ in range(len(alone) // 2):
+            yield _join(draw.choices(alone, k=draw.choice((1, 2, 2, 3, 4))), domain, draw)
+
+
+def _reviews(pools: Pools, draw: random.Random) -> Iterator[Review]:
+    """The campaign's reviews end to end, as long as people's often are."""
+    for (_, domain), reviews in pools.items():
+        most, count = (4, 1.2) if domain == "restaurant" else (2, 0.4)
+        for _ in range(int(count * len(reviews))):
+            parts = [r.example for r in draw.choices(reviews, k=draw.randint(2, most))]
             opinions = tuple(pair for part in parts for pair in part.opinions or ())
             text = ". ".join(part.text.rstrip(". ") for part in parts)
-            yield Review("joined/vlsp", domain, Example(text, opinions=opinions))
+            yield Review(domain, Example(text, opinions=opinions))
 
 
-def _join(parts: Sequence[Example], draw: random.Random) -> Example:
-    """Invented parts as one review, with each part's words as its opinion's passage."""
-    text = ""
-    passages: list[Passage] = []
+def _join(parts: Sequence[Review], domain: str, draw: random.Random) -> Review:
+    text, passages, remarks = "", [], []
     for before, part in zip([None, *parts], parts, strict=False):
+        example = part.example
         if before is not None:
             links: tuple[str, ...] = _LINKS
             if text[-1] in ".?!":
                 links = (" ",)
-            elif before.opinions and part.opinions and before.polarity != part.polarity:
-                links += _CONTRASTS + _TURNS.get(part.polarity or "", ())
-            elif before.opinions and part.opinions:
-                links += (" và ",)
+            elif () not in (before.remarks, part.remarks):
+                agrees = before.example.polarity == example.polarity
+                links += (
+                    (" và ",) if agrees else _CONTRASTS + _TURNS.get(example.polarity or "", ())
+                )
             text += draw.choice(links)
-        end = len(text) + len(part.text)
-        passages += [Passage(len(text), end, *pair) for pair in part.opinions or ()]
-        text += part.text
+        shift = len(text)
+        passages += [p._replace(start=p.start + shift, end=p.end + shift) for p in example.passages]
+        remarks += [_moved(mark, shift) for mark in part.remarks or ()]
+        text += example.text
     text += "." if text[-1].isalpha() and draw.random() < 0.5 else ""
-    verdicts = {part.polarity for part in parts if part.opinions != ()} or {"neutral"}
-    labelled = all(part.opinions is not None for part in parts)
-    return Example(
-        text,
-        verdicts.pop() if len(verdicts) == 1 else None,
-        tuple((passage.aspect, passage.polarity) for passage in passages) if labelled else None,
-        tuple(passages),
-    )
+    verdicts = {part.example.polarity for part in parts if part.remarks != ()} or {"neutral"}
+    example = Example(text, verdicts.pop() if len(verdicts) == 1 else None, None, tuple(passages))
+    if all(part.example.opinions is not None for part in parts):
+        example = replace(example, opinions=tuple((p.aspect, p.polarity) for p in passages))
+    marked = all(part.remarks is not None for part in parts)
+    return Review(domain, example, tuple(remarks) if marked else None)
+
+
+def _moved(mark: Mark, shift: int) -> Mark:
+    target = mark.target and (mark.target[0] + shift, mark.target[1] + shift)
+    return Mark(mark.start + shift, mark.end + shift, mark.kind, target)

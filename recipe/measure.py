@@ -1,53 +1,49 @@
 """The figures of docs/accuracy.md: `python -m recipe.measure DATA_DIR WORK`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import typer
 
 from khenche import Analyzer
-from khenche.domains import DOMAINS
-from khenche.labelled.example import Example
+from khenche.labelled.example import Example, Passage
 from khenche.labelled.reading import read_labelled
-from khenche.schema import AUTO, GENERAL
-from khenche.scoring.evaluation import evaluate
+from khenche.schema import AUTO, GENERAL, KINDS, SIDES, SPAM_THRESHOLD
+from khenche.scoring.evaluation import RESAMPLES
 from khenche.scoring.gold import without_accents
 from khenche.scoring.headlines import HEADLINES
-from khenche.training.dataset import overall_polarity
-from recipe.material import Material
-from recipe.sources import Review
+from khenche.training.encoding import overall_polarity
+from recipe.library import Library
+from recipe.sources import SOURCES, Review
+from recipe.workspace import Workspace
 
-ASPECTS = ("phase_a_f1", "phase_b_f1", "opinion_ece")
-POLARITY = ("average_f1", "accuracy", "polarity_ece")
+ASPECTS = ("phase_a_f1", "phase_b_f1", "phase_b_positive_f1", "phase_b_negative_f1", "opinion_ece")
+POLARITY = ("average_f1", "polarity_ece")
+TARGETS = ("negative_targets_blamed", "positive_targets_blamed", "targets_named")
+COMPLAINTS = ("complains_f1", "complaint_character_f1")
 TESTS = {
     "vlsp2018/hotel/test.txt": ("hotel", ASPECTS),
     "vlsp2018/restaurant/test.txt": ("restaurant", ASPECTS),
     "vlsp2016/test.tsv": (AUTO, POLARITY),
 }
-HELD_OUT = {
-    "vlsp2018/hotel": ("hotel", ASPECTS),
-    "vlsp2018/restaurant": ("restaurant", ASPECTS),
-    "vlsp2016": (AUTO, POLARITY),
-    "uit-hotel": ("hotel", ASPECTS),
-    "uit-restaurant": ("restaurant", ASPECTS),
-    "traveloka-hotel": ("hotel", ASPECTS),
-    "uit-phone": ("phone", (*ASPECTS, "evidence_f1")),
-    "beauty": ("beauty", ASPECTS),
-    "shop": ("shop", ASPECTS),
-    "spam": (AUTO, ("spam_macro_f1",)),
-    "shopee": (AUTO, ("rating_mae",)),
-    "invented/phrases": (AUTO, ("accuracy",)),
-    "invented/no-opinion": (AUTO, ("accuracy",)),
-    "invented/other-fields": (AUTO, ("accuracy",)),
-}
+WITH_ASPECTS = [name for name, source in SOURCES.items() if source.layout in ("labelled", "phone")][
+    1:
+]
+
+
+class Check(NamedTuple):
+    name: str
+    examples: Sequence[Example]
+    domain: str
+    figures: Sequence[str]
 
 
 def main(
     data: Annotated[Path, typer.Argument(help="The folder of public data sets.")],
-    work: Annotated[Path, typer.Argument(help="The recipe's folder, for its held-out reviews.")],
+    work: Annotated[Path, typer.Argument(help="The recipe's folder.")],
     model: Annotated[Path | None, typer.Option(help="By default, the bundled model.")] = None,
     test: Annotated[
         bool, typer.Option("--test", help="Score the test sets: once, for a model that ships.")
@@ -55,64 +51,106 @@ def main(
 ) -> None:
     """Print each figure with its 95% bootstrap interval, and again without accents."""
     analyzer = Analyzer.load(model)
+    if test:
+        checks = [Check(name, read_labelled(data / name), *how) for name, how in TESTS.items()]
+    else:
+        library = Library(data, Workspace(work))
+        held_out = {name: library.held_out_reviews(name) for name in library.sources}
+        checks = list(held_out_checks(data, held_out))
     print("| Set | Reviews | Measure | Result | 95% interval | Without accents |")
     print("|---|--:|---|--:|---|--:|")
-    if test:
-        sets = [(name, read_labelled(data / name), *how) for name, how in TESTS.items()]
-    else:
-        reviews = Material.read(work / "material.json.xz").held_out
-        sets = [(name, _examples(reviews, name), *how) for name, how in HELD_OUT.items()]
-        for name in ("shopee", "tiki", "hasaki", "foody"):
-            starred = _balanced_by_stars(_examples(reviews, name))
-            sets.append((f"{name}, 1–2 and 4–5 stars", starred, AUTO, ("accuracy",)))
-    for name, examples, domain, figures in sets:
-        for cells in _rows(analyzer, examples, domain, figures):
-            print(f"| {name} | {len(examples):,} | {' | '.join(cells)} |")
+    for check in checks:
+        for cells in _rows(analyzer, check):
+            print(f"| {check.name} | {len(check.examples):,} | {' | '.join(cells)} |")
     if not test:
-        _print_domains(analyzer, reviews)
+        for name, count, share in shares(analyzer, held_out):
+            print(f"| {name} | {count:,} | Share | {share:.1f} | | |")
 
 
-def _examples(reviews: Sequence[Review], source: str) -> list[Example]:
-    return [review.example for review in reviews if review.source == source]
+def held_out_checks(data: Path, held_out: Mapping[str, Sequence[Review]]) -> Iterator[Check]:
+    examples = {name: [r.example for r in reviews] for name, reviews in held_out.items()}
+    yield Check("vlsp2016", examples["vlsp2016"], AUTO, POLARITY)
+    for name in WITH_ASPECTS:
+        yield Check(name, examples[name], SOURCES[name].domain, ASPECTS)
+    spans = read_labelled(data / "uit-phone/dev-spans.jsonl")
+    yield Check("UIT-ViSD4SA", spans, "phone", ("evidence_f1", "complaint_character_f1"))
+    skincare = read_labelled(data / "skincare/dev.csv")  # with its opinions on no aspect
+    yield Check("skincare", skincare, "beauty", ("complains_f1",))
+    for domain in ("hotel", "restaurant", "phone"):
+        name = f"targets/{domain}"
+        marked = [Example(r.example.text, passages=r.targets) for r in held_out[name]]
+        yield Check(name, marked, domain, TARGETS)
+    films = {example.text for example in examples["film"]}
+    for name, is_film in (("film, model-labelled", True), ("others, model-labelled", False)):
+        own = [r for r in held_out["marked"] if (r.example.text in films) == is_film]
+        yield Check(name, list(map(_with_passages, own)), AUTO, COMPLAINTS)
+    yield Check("film", [e for e in examples["film"] if e.polarity], AUTO, ("average_f1",))
+    for name in ("shopee", "tiki", "apps"):
+        yield Check(f"{name}, by stars", _balanced(examples[name]), AUTO, ("accuracy",))
+    yield Check("shopee", examples["shopee"], AUTO, ("rating_mae",))
 
 
-def _balanced_by_stars(examples: Sequence[Example]) -> list[Example]:
+def shares(
+    analyzer: Analyzer, held_out: Mapping[str, Sequence[Review]]
+) -> Iterator[tuple[str, int, float]]:
+    """How many texts are flagged as spam, and how many of 20 words or more get their domain."""
+    spam = [review.example for review in held_out["spam"]]
+    for name, examples in {
+        "Spam: app reviews": [review.example for review in held_out["apps"]],
+        "Spam: ViSpamReviews, kinds 0 and 2": [e for e in spam if e.spam is False],
+        "Spam: ViSpamReviews, kind 3": [e for e in spam if e.spam],
+    }.items():
+        results = analyzer.analyze_many(example.text for example in examples)
+        flags = [(result.spam_probability or 0) >= SPAM_THRESHOLD for result in results]
+        yield name, len(flags), 100 * float(np.mean(flags))
+    by_domain = {
+        domain: [n for n in WITH_ASPECTS if SOURCES[n].domain == domain]
+        for domain in analyzer.domains
+    }
+    for domain, names in (by_domain | {GENERAL: ["film"]}).items():
+        texts = [review.example.text for name in names for review in held_out[name]]
+        results = analyzer.analyze_many(text for text in texts if len(text.split()) >= 20)
+        yield (
+            f"Domain: {domain}",
+            len(results),
+            100 * np.mean([r.domain == domain for r in results]),
+        )
+
+
+def _with_passages(review: Review) -> Example:
+    """Requests are left out, as the measures of complaints do not count them."""
+    marks = [mark for mark in review.remarks or () if KINDS[mark.kind] != "request"]
+    passages = tuple(Passage(m.start, m.end, "", SIDES[KINDS[m.kind]]) for m in marks)
+    return Example(review.example.text, None, tuple(p[2:] for p in passages), passages)
+
+
+def _balanced(examples: Sequence[Example]) -> list[Example]:
     """As many low-starred reviews as high-starred ones, labelled by their stars."""
     labelled = [replace(example, polarity=overall_polarity(example)) for example in examples]
     low, high = ([e for e in labelled if e.polarity == side] for side in ("negative", "positive"))
-    return low + high[:: len(high) // len(low)][: len(low)]
+    return low + high[:: max(1, len(high) // len(low))][: len(low)]
 
 
-def _rows(
-    analyzer: Analyzer, examples: Sequence[Example], domain: str, figures: Sequence[str]
-) -> Iterator[tuple[str, ...]]:
+def _rows(analyzer: Analyzer, check: Check) -> Iterator[tuple[str, ...]]:
     typed, bare = (
-        evaluate(gold, analyzer.analyze_many((e.text for e in gold), domain=domain)).figures
-        for gold in (examples, list(map(without_accents, examples)))
-    )
-    for name in filter((typed.keys() & bare.keys()).__contains__, figures):
-        numbers = (typed[name].value, typed[name].low, typed[name].high, bare[name].value)
-        digits = 3 if HEADLINES[name].is_error else 1
-        value, low, high, stripped = (f"{number:.{digits}f}" for number in numbers)
-        yield HEADLINES[name].title, value, f"{low}–{high}", stripped
-
-
-def _print_domains(analyzer: Analyzer, reviews: Sequence[Review]) -> None:
-    """The shop corpus is left out: its reviews of phones and cosmetics are not marked as such."""
-    print("\n| Domain | Reviews | Detected, % |\n|---|--:|--:|")
-    for domain in DOMAINS:
-        texts = [
-            review.example.text
-            for review in reviews
-            if review.domain == domain
-            and review.source in HELD_OUT.keys() - {"shopee"}
-            and (
-                review.source == "invented/other-fields"
-                or (domain != GENERAL and len(review.example.text.split()) >= 20)
+        list(
+            zip(
+                gold,
+                analyzer.analyze_many([e.text for e in gold], domain=check.domain),
+                strict=True,
             )
-        ]
-        right = np.mean([result.domain == domain for result in analyzer.analyze_many(texts)])
-        print(f"| {domain} | {len(texts):,} | {100 * right:.1f} |")
+        )
+        for gold in (check.examples, list(map(without_accents, check.examples)))
+    )
+    for headline in map(HEADLINES.__getitem__, check.figures):
+        statistic = headline.statistic(typed)
+        numbers = (
+            statistic.value(),
+            *statistic.interval(RESAMPLES, 0),
+            headline.statistic(bare).value(),
+        )
+        value, low, high, stripped = (f"{n:.{3 if headline.is_error else 1}f}" for n in numbers)
+        yield headline.title, value, f"{low}–{high}", stripped
 
 
 if __name__ == "__main__":

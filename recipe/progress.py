@@ -1,48 +1,40 @@
 """Rough held-out scores for the training log, before thresholds are tuned."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import torch
+from torch import Tensor
 
-from khenche.schema import POLARITIES
-from khenche.scoring.aspects import score_aspects
-from khenche.scoring.polarity import score_polarity
+from khenche.model.marks import NO_TARGET, OPENS, TARGET
+from khenche.schema import KINDS
 from khenche.training.dataset import Dataset
-from khenche.training.loop import Schedule, batch_loss
-from khenche.training.network import TrainableNetwork
-from khenche.training.noise import Noise
-from recipe.sources import LAYOUT, SOURCES, Review
+from khenche.training.heads import Labels
+from recipe.library import Reviews
+
+_COMPLAINT = KINDS.index("complaint")
 
 
-@torch.no_grad()
-def guessing_loss(
-    network: TrainableNetwork, dataset: Dataset, noise: Noise, schedule: Schedule
-) -> str:
-    batch = dataset.to(network.device).batch(np.arange(0, len(dataset.lengths), 60))
-    return f"loss {batch_loss(network.eval(), batch, noise.to(network.device), schedule):.2f}"
-
-
-def rough_scores(network: TrainableNetwork, dataset: Dataset, reviews: Sequence[Review]) -> str:
-    predicted = network.predict(dataset)
-    polarities, chances = predicted.mixed_polarity().argmax(1), predicted.mixed_opinions()
-    found: list[list[Any]] = [[] for _ in reviews]
-    verdicts = chances.argmax(2).numpy()
-    for row, column in (chances.sum(2) > 0.4).nonzero().tolist():
-        domain, aspect = LAYOUT.aspects[column]
-        if domain == reviews[row].domain:
-            found[row].append((aspect, POLARITIES[verdicts[row, column]]))
+def rough_scores(said: Dataset, held_out: Reviews) -> str:
+    """By source: phase B F1, polarity's average F1, and token F1 of complaints and targets."""
     scores = []
-    for source in SOURCES:
-        rows = [row for row, review in enumerate(reviews) if review.source == source]
-        gold: list[Any] = [reviews[row].example for row in rows]
-        if any(example.opinions for example in gold):
-            both = score_aspects([e.opinions for e in gold], [found[row] for row in rows])
-            scores.append(f"{source} {both.phase_a.f1:.1f}/{both.phase_b.f1:.1f}")
-        elif gold and all(example.polarity for example in gold):
-            guesses = [POLARITIES[index] for index in polarities[rows]]
-            score = score_polarity([example.polarity for example in gold], guesses)
-            figure = score.average_f1 if source == "vlsp2016" else score.accuracy
-            scores.append(f"{source} {figure:.1f}")
-    return ", ".join(scores)
+    for name in dict.fromkeys(held_out.sources):
+        rows = np.flatnonzero(held_out.sources == name)
+        gold, own = held_out.dataset.select(rows), said.select(rows)
+        labels, figures = Labels(*(label.float() for label in own.labels)), {}
+        if (pairs := gold.labels.opinions.amax(1)[..., :-1] > 0).any():
+            chances = labels.mixed_opinions()
+            named = (chances == chances.amax(2, True)) & (chances.sum(2, True) > 0.45)
+            figures["B"] = _f1(named, pairs)
+        elif (known := (polarity := gold.labels.polarity.sum(1)).amax(1) >= 1).any():
+            guess, truth = labels.mixed_polarity().argmax(1)[known], polarity.argmax(1)[known]
+            figures["polarity"] = sum(_f1(guess == side, truth == side) for side in (0, 1)) / 2
+        if (known := gold.marks[:, :OPENS].sum(1) > 0).any():
+            guess, truth = (each.marks[known, :OPENS].argmax(1) for each in (own, gold))
+            figures["complaints"] = _f1(guess == _COMPLAINT, truth == _COMPLAINT)
+        if (targets := gold.marks[:, TARGET] > gold.marks[:, NO_TARGET]).any():
+            figures["targets"] = _f1(own.marks[:, TARGET] > 0.4, targets)
+        scores += [" ".join([name, *(f"{k} {v:.1f}" for k, v in figures.items())])] * bool(figures)
+    return "; ".join(scores)
+
+
+def _f1(guess: Tensor, truth: Tensor) -> float:
+    return float(200 * (guess & truth).sum() / torch.clamp(guess.sum() + truth.sum(), min=1))

@@ -1,10 +1,9 @@
-"""Read the public sets and the invented sentences, and set the held-out reviews apart.
+"""A reader for each layout of sources.toml. No test file is opened here or anywhere in training."""
 
-No test file is opened here or anywhere else in training.
-"""
-
+import hashlib
 import re
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -13,63 +12,137 @@ from typing import cast
 import polars as pl
 
 from khenche.domains import DOMAINS
-from khenche.labelled.example import Example
+from khenche.labelled.example import Example, Passage
 from khenche.labelled.reading import read_labelled
-from khenche.labelled.splitting import fingerprint, split_examples
+from khenche.labelled.splitting import fingerprint
 from khenche.schema import GENERAL, Polarity
-from khenche.text import is_blank, words
-from recipe.sources import Review
+from khenche.text import words
+from recipe.sources import Mark, Review, Source
 
-INVENTED = Path(__file__).parent / "invented"
-_SETS = {
-    "uit-hotel": ("hotel", "txt"),
-    "uit-restaurant": ("restaurant", "txt"),
-    "traveloka-hotel": ("hotel", "csv"),
-    "beauty": ("beauty", "csv"),
-    "shop": ("shop", "csv"),
-}
-# UIT-ViOCD mixes app reviews with shop reviews, and the copy does not say which is which.
-_APP_WORDS = re.compile(r"ứng dụng|\bapp\b|game|trò chơi|cập nhật|đăng nhập|tài khoản")
-_SHOP_WORDS = re.compile(r"shop|hàng|sản phẩm|pin|máy")
-_STOCK_PHRASE = 5  # Many people write the same five words; a longer match is a copy.
+CHAT_SPELLINGS = "spelling/pairs.csv"
+_SIGNS = "+-=?"  # in the order of KINDS
+_VERDICTS: dict[str, Polarity] = {"P": "positive", "N": "negative", "U": "neutral", "S": "neutral"}
+_SHOP_WORDS = re.compile(r"shop|hàng|sản phẩm|\bsp\b|\bpin\b|máy|vải|size")
 
 
-def read_reviews(data: Path) -> tuple[list[Review], list[Review]]:
-    """The training reviews and the held-out ones."""
-    train: list[Review] = []
-    held_out: list[Review] = []
-
-    def add(source: str, domain: str | None, *parts: list[Example]) -> None:
-        for reviews, examples in zip((train, held_out), parts, strict=False):
-            reviews += [Review(source, domain, e) for e in examples if not is_blank(e.text)]
-
-    add("vlsp2016", None, *split_examples(read_labelled(data / "vlsp2016/train.tsv"), (9, 1)))
-    for domain in ("hotel", "restaurant"):
-        source = f"vlsp2018/{domain}"
-        more, dev = split_examples(read_labelled(data / source / "dev.txt"), (3, 1))
-        add(source, domain, read_labelled(data / source / "train.txt") + more, dev)
-    parts = ("train", "dev")
-    for source, (domain, suffix) in _SETS.items():
-        add(source, domain, *(read_labelled(data / source / f"{part}.{suffix}") for part in parts))
-    add("uit-phone", "phone", *(_read_phone(data / "uit-phone", part) for part in parts))
-    for_spam = (read_labelled(data / f"spam/{part}.csv") for part in parts)
-    add("spam", None, *([Example(e.text, spam=e.spam) for e in part] for part in for_spam))
-    labelled = {fingerprint(review.example.text) for review in train}
-
-    for (source, field), examples in _read_corpus(data).items():
-        examples = [example for example in examples if not _is_copy(example, labelled)]
-        starred = any(example.rating for example in examples)
-        add(source, field, *(split_examples(examples, (94, 6)) if starred else [examples]))
-    for (source, field), examples in _read_invented().items():
-        add(source, field, *split_examples(examples, (9, 1)))
-    unseen = {fingerprint(review.example.text) for review in held_out}
-    return [review for review in train if not _is_copy(review.example, unseen)], held_out
+def read_labels(path: Path, source: Source) -> Iterator[Review]:
+    known = DOMAINS[source.domain]
+    for example in read_labelled(path):
+        if example.opinions is not None:  # Skincare has opinions on no aspect.
+            example = replace(example, opinions=tuple(p for p in example.opinions if p[0] in known))
+        yield Review(source.domain, example)
 
 
-def read_chat_spellings(data: Path) -> list[tuple[str, str]]:
-    """Standard words with their chat spellings, the commonest first."""
+def read_phone(path: Path, source: Source) -> Iterator[Review]:
+    """UIT-ViSFD's labels, with UIT-ViSD4SA's passages where it has the same review."""
+    spans = path.with_name(f"{path.stem}-spans.jsonl")
+    marked = {fingerprint(e.text): e for e in (read_labelled(spans) if spans.exists() else ())}
+    for example in read_labelled(path):
+        twin = marked.get(fingerprint(example.text), example)
+        yield Review(source.domain, replace(example, text=twin.text, passages=twin.passages))
+
+
+def read_spam(path: Path, source: Source) -> Iterator[Review]:
+    """Kind 3 is no review. Kind 2 speaks only of the seller, and kind 1 is mostly honest."""
+    for text, kind in pl.read_csv(path).select("Comment", "SpamLabel").drop_nulls().iter_rows():
+        yield Review(source.domain, Example(text, spam=None if kind == 1 else kind == 3))
+
+
+def read_targets(path: Path, source: Source) -> Iterator[Review]:
+    return (Review(source.domain, Example(e.text), targets=e.passages) for e in read_labelled(path))
+
+
+def read_passages(path: Path, source: Source) -> Iterator[Review]:
+    """Only where each passage lies and its polarity: the aspects are not the domain's."""
+    for example in read_labelled(path):
+        passages = tuple(passage._replace(aspect="") for passage in example.passages)
+        yield Review(source.domain, Example(example.text, passages=passages))
+
+
+def read_bank(path: Path, source: Source) -> Iterator[Review]:
+    """Greetings count as praise there, so only the complaints keep their label."""
+    for text, label in pl.read_csv(path).select("text", "label").drop_nulls().iter_rows():
+        blames = set(re.findall(r"#(\w+)", label)) == {"NEGATIVE"}
+        yield Review(source.domain, Example(text, "negative" if blames else None))
+
+
+def read_sides(path: Path, source: Source) -> Iterator[Review]:
+    """The text is in the first column and a label from stars in the last, unsure if neutral."""
+    for text, *_, label in pl.read_csv(path, infer_schema=False).iter_rows():
+        side = label if label in ("positive", "negative") else None
+        yield Review(source.domain, Example(text or "", side))
+
+
+def read_news(path: Path, source: Source) -> Iterator[Review]:
+    return (Review(source.domain, Example(text)) for text in pl.read_parquet(path)["text"])
+
+
+def read_corpus(path: Path, source: Source) -> Iterator[Review]:
+    rows = pl.read_parquet(path).filter(source=source.name)
+    for text, stars, polarity in rows.select("text", "stars", "polarity").iter_rows():
+        # UIT-ViOCD mixes reviews of apps and of goods, and the copy does not say which is which.
+        of_goods = source.name == "viocd" and _SHOP_WORDS.search(text)
+        yield Review("shop" if of_goods else source.domain, Example(text, polarity, rating=stars))
+
+
+def read_invented(path: Path, source: Source) -> Iterator[Review]:
+    """Each `[domain | polarity | opinions]` header labels the lines below it."""
+    for block in re.split(r"^\[(?=\w+ \|)", path.read_text("utf-8"), flags=re.MULTILINE)[1:]:
+        header, *lines = filter(None, block.splitlines())
+        domain, verdict, pairs = map(str.strip, header.rstrip("]").split("|"))
+        polarity = cast(Polarity, verdict)
+        opinions = tuple(re.findall(r"([^;=]+)=(\w+)", pairs)) if pairs else None
+        # A line of the dictionary, or one with an aspect, is a single passage.
+        whole = [("", polarity)] if domain == "any" and opinions is None else opinions or ()
+        for line in lines:
+            passages = tuple(Passage(0, len(line), *pair) for pair in whole)
+            example = Example(line, polarity, opinions, passages)
+            remarks = () if opinions == () else None
+            yield Review(domain if domain in DOMAINS else GENERAL, example, remarks)
+
+
+def read_invented_remarks(path: Path, source: Source) -> Iterator[Review]:
+    """Lines such as `hotel N {-[máy lạnh] hỏng}`: a domain, a verdict, and the marked text."""
+    for line in path.read_text("utf-8").splitlines():
+        domain, verdict, marked = line.replace("\\n", "\n").split(" ", 2)
+        text, marks = "", []
+        for number, part in enumerate(re.split(r"[{}]", marked)):
+            if number % 2:
+                sign, part, start = part[0], part[1:], len(text)
+                found = re.search(r"\[.*\]", part)
+                target = (start + found.start(), start + found.end() - 2) if found else None
+                part = re.sub(r"[\[\]]", "", part)
+                marks.append(Mark(start, start + len(part), _SIGNS.index(sign), target))
+            text += part
+        yield Review(domain, _with_verdict(text, verdict), tuple(marks))
+
+
+def read_marked(path: Path, known: Mapping[str, Review]) -> Iterator[Review]:
+    """Model-made labels for other sources' reviews, which are `known` by their `text_hash`.
+
+    A line has the hash, a verdict, and remarks such as `-0-13@0-8`: a sign, the passage's offsets
+    and its target's. A `G` after the verdict moves the review to the general domain.
+    """
+    for line in path.read_text("utf-8").splitlines():
+        key, verdict, *remarks = line.split()
+        if review := known.get(key):
+            marks = []
+            for remark in remarks:
+                start, end, *target = map(int, re.findall(r"\d+", remark))
+                span = (target[0], target[1]) if target else None
+                marks.append(Mark(start, end, _SIGNS.index(remark[0]), span))
+            domain = GENERAL if verdict.endswith("G") else review.domain
+            yield Review(domain, _with_verdict(review.example.text, verdict[0]), tuple(marks))
+
+
+def text_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def read_chat_spellings(path: Path) -> list[tuple[str, str]]:
+    """ViLexNorm's standard words with their chat spellings, the commonest first."""
     counts: Counter[tuple[str, str]] = Counter()
-    for pair in pl.read_csv(data / "spelling/pairs.csv").drop_nulls().iter_rows():
+    for pair in pl.read_csv(path).drop_nulls().iter_rows():
         chat, standard = map(words, pair)
         for change, a, b, c, d in SequenceMatcher(None, standard, chat).get_opcodes():
             if change == "replace" and b - a == d - c:
@@ -77,44 +150,20 @@ def read_chat_spellings(data: Path) -> list[tuple[str, str]]:
     return [pair for pair, count in counts.most_common() if count >= 3]
 
 
-def _is_copy(example: Example, others: set[str]) -> bool:
-    key = fingerprint(example.text)
-    return key.count(" ") >= _STOCK_PHRASE and key in others
+def _with_verdict(text: str, verdict: str) -> Example:
+    return Example(text, _VERDICTS[verdict], spam=verdict == "S")
 
 
-def _read_phone(folder: Path, part: str) -> list[Example]:
-    """UIT-ViSFD's labels, with UIT-ViSD4SA's passages where it has the same review."""
-    marked = {fingerprint(e.text): e for e in read_labelled(folder / f"{part}-spans.jsonl")}
-    examples = []
-    for example in read_labelled(folder / f"{part}.csv"):
-        twin = marked.get(fingerprint(example.text), example)
-        examples.append(replace(example, text=twin.text, passages=twin.passages))
-    return examples
-
-
-def _read_corpus(data: Path) -> dict[tuple[str, str | None], list[Example]]:
-    groups: dict[tuple[str, str | None], list[Example]] = {}
-    corpus = pl.read_parquet(data / "corpus/reviews.parquet")
-    columns = corpus.select("text", "source", "domain", "stars", "polarity")
-    for text, source, domain, stars, polarity in columns.iter_rows():
-        if domain == "social" or (
-            domain == "mixed" and _APP_WORDS.search(text) and not _SHOP_WORDS.search(text)
-        ):
-            domain = GENERAL
-        key = (source, domain if domain in DOMAINS else None)
-        groups.setdefault(key, []).append(Example(text, polarity, rating=stars))
-    return groups
-
-
-def _read_invented() -> dict[tuple[str, str | None], list[Example]]:
-    """Each `[domain | polarity | opinions]` header labels the lines below it."""
-    groups: dict[tuple[str, str | None], list[Example]] = {}
-    for path in sorted(INVENTED.glob("*.txt")):
-        source = "invented/" + ("aspects" if path.stem in DOMAINS else path.stem)
-        for block in re.split(r"^\[(?=\w+ \|)", path.read_text("utf-8"), flags=re.MULTILINE)[1:]:
-            header, *lines = filter(None, block.splitlines())
-            domain, polarity, pairs = map(str.strip, header.rstrip("]").split("|"))
-            opinions = tuple(re.findall(r"([^;=]+)=(\w+)", pairs)) if pairs else None
-            group = groups.setdefault((source, domain if domain in DOMAINS else GENERAL), [])
-            group += [Example(line, cast(Polarity, polarity), opinions) for line in lines]
-    return groups
+READERS = {
+    "labelled": read_labels,
+    "phone": read_phone,
+    "spam": read_spam,
+    "targets": read_targets,
+    "passages": read_passages,
+    "bank": read_bank,
+    "sides": read_sides,
+    "news": read_news,
+    "corpus": read_corpus,
+    "invented": read_invented,
+    "invented remarks": read_invented_remarks,
+}

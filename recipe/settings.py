@@ -9,46 +9,37 @@ class Training(NamedTuple):
     schedule: Schedule
     dropout: float
     unaccented: float  # the share of reviews that are read without accents
+    masked: float  # the share of tokens that are hidden
 
 
 def _labelled(epochs: int, rows: int, tokens: int, rate: float, **options: float) -> Schedule:
-    return Schedule(epochs, rows, tokens, rate, word_rate=2e-3, head_rate=4e-3, **options)
+    return Schedule(epochs, rows, tokens, rate, word_rate=2e-3, head_rate=rate, **options)
 
 
-_GUESSING = {"masking": 0.18, "guess_weight": 1, "guess_among": 4096, "label_weight": 0}
-_WARY = {"weight_decay": 0.05, "masking": 0.1, "averaging": 0.15}
-_STEADY = {"weight_decay": 0.03, "masking": 0.05, "averaging": 0.05}
-_EAGER = {"weight_decay": 0.02, "masking": 0.01, "averaging": 0.02}
-TRAININGS = {
-    "pretrained": Training(Schedule(3, 256, 3072, 4e-3, 4e-3, 4e-3, **_GUESSING), 0.02, 0.15),
-    "generalist": Training(_labelled(5, 64, 3072, 4e-3, **_STEADY), 0.15, 0.2),
-    "specialist": Training(_labelled(6, 48, 2048, 3e-3, **_WARY), 0.3, 0.05),
-    "newcomer": Training(_labelled(10, 48, 2048, 3e-3, **_WARY), 0.3, 0.05),
-    "judge": Training(_labelled(4, 64, 3072, 3e-3, **_WARY), 0.3, 0.05),
-    "transformer": Training(Schedule(4, 32, 2048, 4e-5, 4e-5, 5e-4, masking=0.03), 0.1, 0.03),
-    "student": Training(_labelled(2, 192, 4096, 4e-3, **_EAGER), 0.02, 0.22),
-    "revision": Training(Schedule(1, 128, 4096, 1.7e-3, 4e-3, 1.7e-3, masking=0.04), 0.05, 0.15),
-    "campaign": Training(_labelled(12, 32, 2048, 4e-3, **_WARY), 0.3, 0.1),
-}
+SIZE = 128  # of a word vector, and of each LSTM
 
-VECTORS_FROM = "FacebookAI/xlm-roberta-large"
+_WARY = {"weight_decay": 0.05, "averaging": 0.15}
+_EAGER = {"weight_decay": 0.02, "averaging": 0.03}
+PRETRAINING = Training(Schedule(5, 256, 3072, 4e-3, 4e-3, 4e-3), 0.02, 0.15, 0.2)
+GENERALIST = Training(_labelled(4, 64, 2560, 3.5e-3, **_WARY), 0.2, 0.12, 0.07)
+ASPECT_TEACHER = Training(_labelled(4, 48, 2048, 3e-3, **_WARY), 0.3, 0.05, 0.1)
+REMARK_TEACHER = Training(_labelled(3, 64, 2560, 3e-3, **_WARY), 0.3, 0.05, 0.1)
+STUDENT = Training(_labelled(1, 192, 4096, 4e-3, **_EAGER), 0.02, 0.22, 0.01)
+EXPERT = Training(_labelled(1, 128, 3072, 3e-3, **_EAGER), 0.02, 0.22, 0.01)
+CAMPAIGN = Training(_labelled(12, 32, 2048, 4e-3, **_WARY), 0.3, 0.1, 0.1)
+TRANSFORMER = Schedule(2, 24, 1536, 2.5e-5, 0, 5e-4)
+
 # The domains that share their aspect teachers.
 FIELDS = {"hotel": ("hotel",), "restaurant": ("restaurant",), "goods": ("phone", "beauty", "shop")}
-# How often one of the transformer's epochs holds each source's reviews.
-TRANSFORMER_REPEATS = {
-    "vlsp2016": 1,
-    "invented/phrases": 0.7,
-    "invented/no-opinion": 0.3,
-    "invented/other-fields": 0.3,
-    "shopee": 0.04,
-    "tiki": 0.015,
-}
-# Added to the log odds of the shipped network's traits, as chosen on the held-out reviews.
-LEANINGS = (
-    *(0, 0),  # forum, review
-    *(0, 0, -1.2),  # VLSP, UIT, Traveloka: VLSP's habit suits Traveloka's reviews nearly as well
-    *(0, 0, 0, 0.6, 0, 0.6),  # domains: beauty and general are the scarce ones
-    *(0, 0, 0, 0, 0),  # stars
-    *(0, 0.6),  # spam, which the labels of other sources make too rare
-)
+# The texts most like the campaign's comments, and how many of them the transformer labels.
+FORUM_SOURCES = ("vlsp2016", "news", "thegioididong", "uit-phone", "viocd")
+FORUM_TEXTS = 16_000
+# Beside its own domain's texts, an expert rereads this share of the others, and of forum comments.
+REREAD = {"general": (0.25, 1), "phone": (0.06, 0.7), "shop": (0.08, 0.3)}
+REREAD_BY_DEFAULT = (0.06, 0.06)
+
+# Chosen on the held-out reviews.
+NGRAM_SHARES = (0.3, 0)  # of the polarity, in each style
+TRAVELOKA_BIAS = -1.2  # VLSP's style suits Traveloka's reviews nearly as well as their own
+DOMAIN_BIASES = {"general": 0.5}
 CAMPAIGN_SOURCES = ("vlsp2016", "vlsp2018/hotel", "vlsp2018/restaurant")

@@ -1,95 +1,107 @@
-"""The work folder. Each stage leaves a file there, and is skipped once that file exists."""
+"""The work folder. A stage's file is named after its settings and inputs, and is made only once."""
 
+import hashlib
 import sys
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
 from khenche.files import replacing
+from khenche.model.vocabulary import Integers
 from khenche.training.dataset import Dataset
-from khenche.training.loop import fit
-from khenche.training.network import TrainableNetwork, best_device
-from recipe.material import Material, choose_words, encode_reviews, readable
-from recipe.progress import guessing_loss, rough_scores
-from recipe.settings import TRAININGS
-from recipe.sources import Review
+from khenche.training.loop import Network, Schedule, fit
+from khenche.training.network import best_device
 
-Arrays = dict[str, Any]
+Value = TypeVar("Value")
 
 
 @dataclass
 class Workspace:
-    data: Path
     folder: Path
     seed: int = 0
-    without: Sequence[str] = ()  # domains whose text is kept out of everything
     most_epochs: int = 100
+    bfloat16: bool = False
 
-    @cached_property
-    def material(self) -> Material:
-        def prepare(path: Path) -> None:
-            from recipe.reading import read_chat_spellings, read_reviews
+    def run(self, compute: Callable[..., Value], *arguments: object) -> Value:
+        """Run a network in the chosen precision."""
+        with torch.autocast(best_device().type, torch.bfloat16, self.bfloat16):
+            return compute(*arguments)
 
-            train, held_out = read_reviews(self.data)
-            train = [review for review in train if review.domain not in self.without]
-            chat = read_chat_spellings(self.data)
-            Material(train, held_out, choose_words(train), chat).write(path)
-
-        return Material.read(self._stage("material.json.xz", prepare))
-
-    def arrays(self, name: str, make: Callable[[], Arrays]) -> Arrays:
-        path = self._stage(f"{name}.npz", lambda draft: np.savez_compressed(draft, **make()))
-        with np.load(path) as file:
-            return dict(file)
+    def cached(self, name: str, inputs: Iterable[object], make: Callable[[], Value]) -> Value:
+        return self._load(self._path(name, inputs), make)
 
     def train(
-        self, name: str, start: Callable[[], TrainableNetwork], dataset: Callable[[], Dataset]
-    ) -> TrainableNetwork:
-        """The network from `start`, trained by the settings that `name` begins with."""
-        torch.manual_seed(self.seed)
-        network = start().to(best_device())
-        schedule, dropout, unaccented = TRAININGS[name.split("-")[0]]
-        schedule = replace(schedule, seed=self.seed, epochs=min(schedule.epochs, self.most_epochs))
-        checkpoint = self.folder / f"{name}.checkpoint"
-        for module in network.modules():
-            if isinstance(module, torch.nn.Dropout):
-                module.p = dropout
+        self,
+        name: str,
+        network: Network,
+        dataset: Dataset,
+        loss: Callable[[Dataset, Integers], Tensor],
+        schedule: Schedule,
+        settings: object,
+        describe: Callable[[Network], str],
+    ) -> Network:
+        """Train `network` in place. `settings` is whatever else the loss depends on."""
+        epochs = min(schedule.epochs, self.most_epochs)
+        schedule = replace(schedule, seed=self.seed + schedule.seed, epochs=epochs)
+        dataset = dataset.select(np.flatnonzero(dataset.repeats))
+        path = self._path(name, [network, dataset, schedule, settings])
+        checkpoint = path.with_suffix(".checkpoint")
+        network.to(best_device())
 
-        def run(path: Path) -> None:
-            noise, (reviews, held_out) = self.material.noise(unaccented), self._held_out
-            epochs = fit(network, dataset(), noise, schedule, checkpoint=checkpoint)
-            for epoch, trained in enumerate(epochs, 1):
-                if schedule.label_weight:
-                    scores = rough_scores(trained, held_out, reviews)
-                else:
-                    scores = guessing_loss(trained, held_out, noise, schedule)
-                _log(f"{name}, epoch {epoch}: {scores}")
-            torch.save(trained.state_dict(), path)
+        def run() -> dict[str, Tensor]:
+            ready, trained = dataset.to(best_device()), network
+            log(f"{name}: {epochs} x {dataset.repeats @ dataset.lengths:,.0f} tokens")
+            own_loss = partial(self.run, loss, ready)
+            steps = fit(network, ready, own_loss, schedule, checkpoint=checkpoint)
+            for epoch, trained in enumerate(steps, 1):
+                log(f"{name}, epoch {epoch}: {self.run(describe, trained)}")
+            return {key: own.data for key, own in trained.named_parameters() if own.requires_grad}
 
-        path = self._stage(f"{name}.pt", run)
+        network.load_state_dict(self._load(path, run), strict=False)
         checkpoint.unlink(missing_ok=True)
-        network.load_state_dict(torch.load(path, network.device, weights_only=True))
         return network
 
-    @cached_property
-    def _held_out(self) -> tuple[list[Review], Dataset]:
-        reviews = readable(self.material.held_out)
-        return reviews, encode_reviews(reviews, self.material.vocabulary)
+    def _path(self, name: str, inputs: Iterable[object]) -> Path:
+        digest = hashlib.sha256()
+        for part in _bytes_of(list(inputs)):
+            digest.update(part)
+        return self.folder / f"{name.replace('/', '-')}-{digest.hexdigest()[:10]}.pt"
 
-    def _stage(self, name: str, write: Callable[[Path], None]) -> Path:
-        path = self.folder / name
+    def _load(self, path: Path, make: Callable[[], Value]) -> Value:
         if not path.exists():
-            _log(f"making {name}")
+            log(f"making {path.name}")
             with replacing(path) as draft:
-                write(draft)
-        return path
+                torch.save(make(), draft)
+        # Nothing but this recipe writes the folder.
+        value: Value = torch.load(path, "cpu", weights_only=False)
+        return value
 
 
-def _log(message: str) -> None:
+def log(message: str) -> None:
     print(time.strftime("%X"), message, file=sys.stderr, flush=True)
+
+
+def _bytes_of(value: Any) -> Iterator[Any]:
+    """The content of files, networks, arrays and settings, however they are nested."""
+    if isinstance(value, nn.Module):
+        value = value.state_dict()
+    elif is_dataclass(value):
+        value = [getattr(value, field.name) for field in fields(value)]
+    if isinstance(value, Path):
+        yield value.read_bytes()
+    elif isinstance(value, Tensor):
+        yield value.detach().cpu().flatten().contiguous().view(torch.uint8).numpy()
+    elif isinstance(value, np.ndarray):
+        yield np.ascontiguousarray(value)
+    elif isinstance(value, Mapping | list | tuple):
+        for part in value.items() if isinstance(value, Mapping) else value:
+            yield from _bytes_of(part)
+    else:
+        yield repr(value).encode()

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Protocol
 
@@ -12,6 +14,11 @@ from khenche.schema import AUTO, Result, Schemas
 from khenche.text import is_blank
 
 MAX_CHARACTERS = 1_000_000
+# What loads each kind of model folder. Each is imported only when it is needed.
+_LOADERS = {
+    "network": ("khenche.model.network", "Network"),
+    "baseline": ("khenche.campaigns.saved", "load_baseline"),
+}
 
 
 class Model(Protocol):
@@ -34,16 +41,10 @@ class Analyzer:
         self.folder = folder.resolve()
         self._threads = threads
         self._written = (folder / MANIFEST).stat().st_mtime_ns
-        self._model: Model
-        if self.manifest.kind == "baseline":
-            with needs_extra("baselines"):
-                from khenche.campaigns.saved import load_baseline
-
-            self._model = load_baseline(folder, self.manifest)
-        else:
-            from khenche.model.network import Network
-
-            self._model = Network(folder, self.manifest, threads)
+        module, loader = _LOADERS[self.manifest.kind]
+        with needs_extra("baselines") if self.manifest.kind == "baseline" else nullcontext():
+            load = getattr(import_module(module), loader)
+        self._model: Model = load(folder, self.manifest, threads)
 
     @classmethod
     def load(
@@ -63,7 +64,7 @@ class Analyzer:
     def analyze_many(self, texts: Iterable[str | None], *, domain: str = AUTO) -> list[Result]:
         """A result for each text, in order. With `domain="auto"` each text gets its own domain."""
         known = self.resolve_domain(domain)
-        reviews = _checked(texts)
+        reviews = checked_texts(texts)
         blank = list(map(is_blank, reviews))
         written = [text for text, skip in zip(reviews, blank, strict=True) if text and not skip]
         results = iter(self._model.predict(written, known) if written else ())
@@ -75,7 +76,7 @@ class Analyzer:
 
     def detect_domain(self, texts: Iterable[str | None]) -> str:
         """The one domain that fits a collection of reviews, such as a sample of a file."""
-        written = [text for text in _checked(texts) if text and not is_blank(text)]
+        written = [text for text in checked_texts(texts) if text and not is_blank(text)]
         if len(self.manifest.domains) == 1 or not written:
             return self._last_domain
         return self._model.detect_domain(written)
@@ -116,9 +117,14 @@ def _load_once(folder: Path | None, threads: int | None, written: int = 0) -> An
     return Analyzer.load(folder, threads=threads)
 
 
-def _checked(texts: Iterable[object]) -> list[str | None]:
+def checked_texts(texts: Iterable[object]) -> list[str | None]:
     if isinstance(texts, str | bytes):
         raise TypeError("Expected a collection of reviews, not one string. Use analyze() for one.")
+    if hasattr(type(texts), "columns"):  # A frame would yield its columns, or their names.
+        raise TypeError(
+            "Expected a collection of reviews, not a whole frame. "
+            'Pass one column, or use khenche.analyze_frame(frame, "column").'
+        )
     reviews: list[str | None] = []
     for number, text in enumerate(texts, 1):
         if not isinstance(text, str):

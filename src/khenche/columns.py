@@ -15,22 +15,22 @@ from khenche.schema import Opinion, Remark, Result, field_names
 PREFIX = "khenche_"
 
 
-def _schema(record: Any) -> pl.Schema:
+def schema_of(record: Any) -> pl.Schema:
     hints = get_type_hints(record)
     return pl.Schema({name: _column_type(hints[name]) for name in field_names(record)})
 
 
-def _column_type(hint: Any) -> pl.DataType:
+def _column_type(hint: Any) -> Any:
     if get_origin(hint) in (Union, UnionType):  # with None
         return _column_type(get_args(hint)[0])
     if get_origin(hint) is tuple:
         return pl.List(_column_type(get_args(hint)[0]))
     if is_dataclass(hint):
-        return pl.Struct(_schema(hint))
+        return pl.Struct(schema_of(hint))
     return pl.DataType.from_python(str if get_origin(hint) is Literal else hint)
 
 
-RESULT_SCHEMA, OPINION_SCHEMA, REMARK_SCHEMA = map(_schema, (Result, Opinion, Remark))
+RESULT_SCHEMA, OPINION_SCHEMA, REMARK_SCHEMA = map(schema_of, (Result, Opinion, Remark))
 
 
 def result_columns(results: Sequence[Result]) -> pl.DataFrame:

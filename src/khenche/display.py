@@ -1,21 +1,31 @@
 """Results for people to read, in a terminal or a notebook."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from html import escape
-from itertools import pairwise
+from typing import TYPE_CHECKING
 
-from khenche.schema import Opinion, Result
 from khenche.text import is_blank
+
+if TYPE_CHECKING:
+    from khenche.schema import Remark, Result
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 # Translucent, so that the notebook's own text colour shows in light and dark themes. The line
-# tells the polarities apart without colour.
+# tells the kinds apart without colour.
+_PRAISE = "background:#2b7fd038;border-bottom:2px solid #2b7fd0"
+_BLAME = "background:#e8751a38;border-bottom:2px dashed #e8751a"
 _HIGHLIGHTS = {
-    "positive": "background:#2b7fd038;border-bottom:2px solid #2b7fd0",
-    "negative": "background:#e8751a38;border-bottom:2px dashed #e8751a",
+    **dict.fromkeys(("praise", "positive"), _PRAISE),
+    **dict.fromkeys(("complaint", "negative"), _BLAME),
+    "request": "background:#9a5bd038;border-bottom:3px double #9a5bd0",
     "neutral": "background:#8a8f9838;border-bottom:2px dotted #8a8f98",
 }
+
+# A row is a subject, a kind or a polarity, a confidence and a quote.
+_Row = tuple[str, str, str, str]
 
 
 def printable(text: str) -> str:
@@ -24,33 +34,26 @@ def printable(text: str) -> str:
 
 
 def as_text(result: Result) -> str:
-    """The verdict on one line, then a line for each opinion."""
-    lines = [printable(" · ".join(_verdict(result)))]
-    width = max((len(opinion.aspect) for opinion in result.opinions), default=0)
-    for opinion in result.opinions:
-        evidence = f'"{opinion.evidence}"' if opinion.evidence else ""
-        cells = (
-            opinion.aspect.ljust(width),
-            opinion.polarity.ljust(8),
-            _percent(opinion.confidence).rjust(4),
-            evidence,
-        )
-        lines.append(printable("  " + "  ".join(cells)).rstrip())
-    return "\n".join(lines)
+    """The verdict on one line, then a line for each opinion, and one for each remark."""
+    lines, (opinions, remarks) = [" · ".join(_verdict(result))], _rows(result)
+    width = max((len(row[0]) for row in opinions + remarks), default=0)
+    for heading, rows in (([], opinions), (["remarks"], remarks)):
+        lines += heading * bool(rows)
+        for subject, verdict, confidence, quote in rows:
+            quoted = f'"{quote}"' if quote else ""
+            lines.append(f"  {subject:{width}}  {verdict:9} {confidence:>4}  {quoted}")
+    return "\n".join(printable(line).rstrip() for line in lines)
 
 
 def as_html(result: Result) -> str:
-    """The review with its evidence highlighted, then the verdict and a table of the opinions."""
-    review = "".join(_highlighted(text, opinions) for text, opinions in _passages(result))
+    """The review with its remarks highlighted, then the verdict, the opinions and the remarks."""
     polarity, *details = map(_html_text, _verdict(result))
-    rows = "".join(map(_row, result.opinions))
+    tables = (f"<table>{''.join(map(_html_row, rows))}</table>" for rows in _rows(result) if rows)
     return (
         # These classes stop a notebook from setting text between dollar signs as mathematics.
         '<div class="tex2jax_ignore mathjax_ignore">'
-        f'<p lang="vi" style="white-space:pre-wrap;line-height:1.8">{review}</p>'
-        f"<p><strong>{polarity}</strong> · {' · '.join(details)}</p>"
-        + (f"<table>{rows}</table>" if rows else "")
-        + "</div>"
+        f'<p lang="vi" style="white-space:pre-wrap;line-height:1.8">{_highlighted(result)}</p>'
+        f"<p><strong>{polarity}</strong> · {' · '.join(details)}</p>{''.join(tables)}</div>"
     )
 
 
@@ -66,31 +69,31 @@ def _verdict(result: Result) -> Iterator[str]:
         yield f"spam {_percent(result.spam_probability)}"
 
 
-def _passages(result: Result) -> Iterator[tuple[str, list[Opinion]]]:
-    """Cut the review wherever evidence starts or ends, as two opinions can share words."""
-    text = result.text or ""
-    spans = [(one.start or 0, one.end or 0, one) for one in result.opinions]
-    cuts = {0, len(text)}.union(*((start, end) for start, end, _ in spans))
-    for left, right in pairwise(sorted(cuts)):
-        yield text[left:right], [one for start, end, one in spans if start <= left < end]
-
-
-def _highlighted(text: str, opinions: list[Opinion]) -> str:
-    if not opinions:
-        return _html_text(text)
-    polarities = {opinion.polarity for opinion in opinions}
-    style = _HIGHLIGHTS[polarities.pop() if len(polarities) == 1 else "neutral"]
-    title = escape(printable(", ".join(f"{one.aspect}: {one.polarity}" for one in opinions)))
-    return f'<mark title="{title}" style="color:inherit;{style}">{_html_text(text)}</mark>'
-
-
-def _row(opinion: Opinion) -> str:
-    cells = (
-        _html_text(opinion.aspect),
-        f'<span style="{_HIGHLIGHTS[opinion.polarity]}">{opinion.polarity}</span>',
-        _percent(opinion.confidence),
-        _html_text(opinion.evidence or ""),
+def _rows(result: Result) -> tuple[list[_Row], list[_Row]]:
+    return (
+        [(o.aspect, o.polarity, _percent(o.confidence), o.evidence or "") for o in result.opinions],
+        [(r.target or "", r.kind, _percent(r.confidence), r.evidence) for r in result.remarks],
     )
+
+
+def _highlighted(result: Result) -> str:
+    text, done = result.text or "", 0
+    parts: list[str] = []
+    for remark in result.remarks:
+        parts += _html_text(text[done : remark.start]), _mark(remark)
+        done = remark.end
+    return "".join(parts) + _html_text(text[done:])
+
+
+def _mark(remark: Remark) -> str:
+    title = escape(printable(", ".join([remark.kind, *remark.aspects])))
+    style = f"color:inherit;{_HIGHLIGHTS[remark.kind]}"
+    return f'<mark title="{title}" style="{style}">{_html_text(remark.evidence)}</mark>'
+
+
+def _html_row(row: _Row) -> str:
+    subject, verdict, confidence, quote = map(_html_text, row)
+    cells = subject, f'<span style="{_HIGHLIGHTS[verdict]}">{verdict}</span>', confidence, quote
     return "<tr>" + "".join(f'<td style="text-align:left">{cell}</td>' for cell in cells) + "</tr>"
 
 

@@ -30,7 +30,8 @@ class _Record:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as JSON values."""
-        record = {name: getattr(self, name) for name in field_names(type(self))}
+        kind: type = type(self)
+        record = {name: getattr(self, name) for name in field_names(kind)}
         for name, value in record.items():
             if type(value) is tuple:
                 record[name] = [one if type(one) is str else one.to_dict() for one in value]

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from khenche import Analyzer, KhencheError
+from khenche.model.manifest import check_replaceable
 
 
 @pytest.fixture
@@ -17,6 +18,14 @@ def folder(analyzer, tmp_path):
 
 def test_a_copied_folder_gives_the_same_results(analyzer, folder):
     assert Analyzer.load(str(folder)).analyze("Pin yếu") == analyzer.analyze("Pin yếu")
+
+
+def test_a_folder_survives_git_on_windows_and_a_file_browser(analyzer, folder):
+    for path in (folder / "manifest.json", folder / "vocabulary.txt"):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    (folder / ".DS_Store").write_bytes(b"\0")
+    assert Analyzer.load(folder).analyze("Pin yếu") == analyzer.analyze("Pin yếu")
+    check_replaceable(folder)
 
 
 def test_a_worker_does_not_keep_a_replaced_model(folder):
@@ -30,7 +39,9 @@ def test_the_bundled_model_is_at_most_20_megabytes(analyzer):
     assert sum(path.stat().st_size for path in analyzer.folder.iterdir()) <= 20_000_000
 
 
-@pytest.mark.parametrize("name", ["manifest.json", "network.onnx", "vectors.npy", "vocabulary.txt"])
+@pytest.mark.parametrize(
+    "name", ["manifest.json", "network-1.onnx", "vectors.npy", "vocabulary.txt"]
+)
 @pytest.mark.parametrize("damage", [lambda data: data[:-40], lambda data: b"[]", None])
 def test_damage_is_named(folder, name, damage):
     path = folder / name

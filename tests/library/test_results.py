@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import khenche
 from khenche import Analyzer, KhencheError
+from khenche.schema import SIDES
 
 # All reviews in these tests are invented.
 CLAUSES = [
@@ -31,11 +32,17 @@ reviews = st.lists(st.sampled_from(CLAUSES + GLUE) | st.text(max_size=6), max_si
 
 
 def labels(result):
-    return result.polarity, result.domain, {(o.aspect, o.polarity) for o in result.opinions}
+    remarks = [(remark.kind, remark.aspects) for remark in result.remarks]
+    return (
+        result.polarity,
+        result.domain,
+        {(o.aspect, o.polarity) for o in result.opinions},
+        remarks,
+    )
 
 
 def confidences(result):
-    return [result.confidence, *(opinion.confidence for opinion in result.opinions)]
+    return [result.confidence, *(one.confidence for one in result.opinions + result.remarks)]
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +63,54 @@ def test_evidence_is_a_slice_of_the_text_as_given(analyzer, text, domain):
         assert opinion.evidence == text[opinion.start : opinion.end] == opinion.evidence.strip()
         assert 0 <= opinion.confidence <= 1
     json.dumps(result.to_dict(), allow_nan=False)
+
+
+@given(reviews, st.sampled_from(["auto", "hotel", "general"]))
+def test_remarks_lie_in_order_and_hold_their_targets(analyzer, text, domain):
+    result, done = analyzer.analyze(text, domain=domain), 0
+    for remark in result.remarks:
+        assert done <= remark.start < remark.end
+        assert remark.evidence == text[remark.start : remark.end] == remark.evidence.strip()
+        assert "\n" not in remark.evidence
+        assert set(remark.aspects) <= set(analyzer.domains[result.domain])
+        assert 0 <= remark.confidence <= 1
+        if remark.target is None:
+            assert remark.target_start is remark.target_end is None
+        else:
+            assert remark.start <= remark.target_start < remark.target_end <= remark.end
+            assert remark.target == text[remark.target_start : remark.target_end]
+            assert len(remark.target.split()) <= 5
+        done = remark.end
+
+
+@given(reviews, st.sampled_from(["hotel", "restaurant", "phone", "beauty", "shop"]))
+def test_an_opinions_evidence_is_a_remark_on_its_aspect_and_side(analyzer, text, domain):
+    result = analyzer.analyze(text, domain=domain)
+    said = {(r.start, r.end, SIDES[r.kind], aspect) for r in result.remarks for aspect in r.aspects}
+    for one in result.opinions:
+        assert one.polarity == "neutral" or (one.start, one.end, one.polarity, one.aspect) in said
+
+
+def test_both_sides_of_one_aspect_are_kept():
+    result = khenche.analyze("Nhân viên thân thiện nhưng bảo vệ rất khó chịu.", domain="hotel")
+    assert [(r.kind, r.target, r.aspects) for r in result.remarks] == [
+        ("praise", "Nhân viên", ("SERVICE#GENERAL",)),
+        ("complaint", "bảo vệ", ("SERVICE#GENERAL",)),
+    ]
+    assert result.subjective and result.mixed
+    assert not khenche.analyze("Tôi đặt phòng cho tuần sau.").subjective
+    assert not khenche.analyze("Phòng rất bẩn").mixed
+
+
+def test_a_frame_is_not_taken_for_its_column_names(analyzer):
+    import pandas as pd
+    import polars as pl
+
+    for library in (pd, pl):
+        frame = library.DataFrame({"review": ["Rất tốt"]})
+        with pytest.raises(TypeError, match="analyze_frame"):
+            analyzer.analyze_many(frame)
+        assert analyzer.analyze_many(frame["review"])[0].polarity == "positive"
 
 
 def test_a_result_does_not_depend_on_its_batch(analyzer, many):
@@ -118,7 +173,7 @@ def test_results_are_frozen_and_travel(analyzer):
 
 
 def test_mistakes_name_their_cause(analyzer):
-    with pytest.raises(KhencheError, match=r"'hotell'.*hotel, restaurant"):
+    with pytest.raises(KhencheError, match=r"'hotell'.*hotel, phone"):
         analyzer.analyze("tốt", domain="hotell")
     with pytest.raises(TypeError, match="not one string"):
         analyzer.analyze_many("tốt")

@@ -1,7 +1,5 @@
 """`khenche train`: a model from the user's labels, or a campaign system."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,22 +7,26 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from khenche.cli.data import open_with_notes
+from khenche.cli.options import reads_tables
 from khenche.cli.terminal import note, progress
 from khenche.display import printable
 from khenche.errors import KhencheError, needs_extra
 from khenche.model.manifest import check_replaceable
+from khenche.schema import Result
+from khenche.tables.source import ReadOptions
 
 if TYPE_CHECKING:
     from khenche.labelled.example import Example
-    from khenche.schema import Result
     from khenche.training.task import Task
 
 
+@reads_tables
 def train(
     data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="Labelled files.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")
     ],
+    reading: ReadOptions,
     dev: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Held-out labels. By default a part of DATA."),
@@ -48,26 +50,28 @@ def train(
     if domain and system:
         raise KhencheError("A campaign system names its own domain. Leave out --domain.")
     check_replaceable(output)
-    examples, held_out = _read(data), _read([dev]) if dev else None
+    files = open_with_notes(data, reading)
+    examples = [example for file in files for example in file.examples]
+    held_out = open_with_notes([dev], reading)[0].examples if dev else None
     if system:
         from khenche.campaigns.training import train_system
 
         note(f"Training {system} on {len(examples):,} reviews.")
         train_system(system, examples, output, dev=held_out or (), resources=resources, seed=seed)
     else:
+        from khenche.labelled.reading import aspect_names
         from khenche.training.task import plan_task
 
-        _train_network(plan_task(examples, dev=held_out, domain=domain, seed=seed), output, seed)
+        names = aspect_names(files)
+        task = plan_task(examples, dev=held_out, domain=domain, seed=seed, aspect_names=names)
+        _train_network(task, output, seed)
     note(f"Saved the model. Use it with: khenche analyze FILE --model {output}")
 
 
-def _read(paths: Sequence[Path]) -> list[Example]:
-    return [example for file in open_with_notes(paths) for example in file.examples]
-
-
-def _train_network(task: Task, output: Path, seed: int) -> None:
+def _train_network(task: "Task", output: Path, seed: int) -> None:
     with needs_extra("train"):
         import onnx  # noqa: F401  # torch would ask for it only at the very end
+        import torch
 
         from khenche.training.baseline import baseline_results
         from khenche.training.finetune import train_model
@@ -75,6 +79,8 @@ def _train_network(task: Task, output: Path, seed: int) -> None:
     from khenche.scoring.display import format_table
     from khenche.training.task import FEW_EXAMPLES
 
+    # So small a network gains little from threads, and they stall when other work takes a core.
+    torch.set_num_threads(1)
     note(
         f"Training on {len(task.train):,} reviews, with {len(task.dev):,} held out "
         f"({best_device()}). Aspects: {', '.join(task.aspects) or 'none'}."
@@ -91,7 +97,7 @@ def _train_network(task: Task, output: Path, seed: int) -> None:
 
 
 def _comparison(
-    gold: Sequence[Example], *systems: Sequence[Result]
+    gold: Sequence["Example"], *systems: Sequence[Result]
 ) -> Iterator[tuple[str | float, ...]]:
     """Rows of a name, its number of examples and each system's F1."""
     from khenche.scoring.evaluation import evaluate

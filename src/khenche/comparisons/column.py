@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from khenche.columns import _schema as schema_of
+from khenche.columns import schema_of
 from khenche.comparisons.finder import find_comparisons_many
 from khenche.comparisons.records import Comparison
 from khenche.tables.layout import COMPARISONS

@@ -10,7 +10,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from khenche.analyzer import _checked as checked_texts
+from khenche.analyzer import checked_texts
 from khenche.comparisons.records import LABELS, Comparison, Label, Span
 from khenche.comparisons.sentences import Sentence, sentences_with_cues
 from khenche.model.vocabulary import Vocabulary

@@ -1,29 +1,34 @@
-"""From the network's probabilities to results."""
+"""From a graph's probabilities to results, in which opinions and remarks agree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, repeat
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from khenche.model.graph import Reading
+from khenche.model.ngrams import Floats
+from khenche.model.passages import (
+    NO_SIDE,
+    Passages,
+    best_of,
+    find_passages,
+    find_targets,
+    kinds_of,
+    side_chances,
+)
 from khenche.model.vocabulary import Integers, Tokens
-from khenche.schema import POLARITIES, Opinion, Result, Schemas, passages_as_remarks
+from khenche.schema import KINDS, POLARITIES, Opinion, Remark, Result, passages_as_remarks
 
-Floats = NDArray[np.float32]
+Item = TypeVar("Item")
 
-
-class Reading(NamedTuple):
-    """What the network makes of some reviews. A model without a task gives it no columns."""
-
-    polarity: Floats  # review, polarity
-    domain: Floats  # review, domain
-    stars: Floats  # review, 1 to 5
-    spam: Floats  # review, no or yes
-    opinions: Floats  # review, aspect, polarity: the chance that the review holds this pair
-    anchors: Integers  # review, aspect: the token that speaks most of the aspect
-    breaks: NDArray[np.bool_]  # token: whether a new passage starts here
+_NEUTRAL = POLARITIES.index("neutral")
+# Chosen on held-out reviews. The first three are log odds.
+_SAME_SIDE = 4.0  # the lead of a passage on the opinion's side, in becoming its evidence
+_MENTIONED, _BEST_MENTIONED = 0.5, -1.5  # for a remark to have an aspect, or at least one
+_REMARK_WEIGHT = 0.9  # of a remark's confidence, against that of an opinion that clashes with it
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,16 @@ class Calibration:
     intercept: float = 0.0
 
 
-def choose_opinions(opinions: Floats, threshold: Any, exclusive: bool) -> NDArray[np.bool_]:
+class _Opinions(NamedTuple):
+    """An entry for each opinion."""
+
+    reviews: Integers
+    aspects: Integers
+    polarities: Integers
+    passages: Integers
+
+
+def choose_opinions(opinions: Floats, threshold: float, exclusive: bool) -> NDArray[np.bool_]:
     """Which aspects each review mentions. Where aspects exclude each other, the likeliest."""
     mentioned = opinions @ np.ones(len(POLARITIES), np.float32)
     chosen: NDArray[np.bool_] = mentioned > threshold
@@ -50,84 +64,142 @@ def log_odds(probabilities: NDArray[Any]) -> NDArray[np.float64]:
     return odds
 
 
+@dataclass(frozen=True)
 class Decoder:
-    def __init__(self, domains: Schemas, settings: dict[str, Any], joiners: NDArray[np.bool_]):
-        self._domains = list(domains)
-        self._is_joiner = joiners
-        self._exclusive = bool(settings["layout"]["exclusive"])
-        self._aspects = np.array([name for names in domains.values() for name in names], object)
-        self._owners = np.arange(len(domains)).repeat([len(names) for names in domains.values()])
-        tuned = [Calibration(**settings["calibration"].get(domain, {})) for domain in domains]
-        self._thresholds, self._slopes, self._intercepts = np.array(
-            [(each.threshold, each.slope, each.intercept) for each in tuned]
-        )[self._owners].T
+    domain: str
+    aspects: tuple[str, ...]
+    first_aspect: int  # among the graph's
+    calibration: Calibration
+    exclusive: bool
 
-    def decode(
-        self, texts: Sequence[str], tokens: Tokens, reading: Reading, domain: str | None
-    ) -> list[Result]:
-        if domain is None:
-            domains = reading.domain.argmax(1)
+    def decode(self, texts: Sequence[str], tokens: Tokens, reading: Reading) -> list[Result]:
+        own = slice(self.first_aspect, self.first_aspect + len(self.aspects))
+        chances = reading.get("opinions", np.zeros((len(texts), 0, 3), np.float32))[:, own]
+        chosen = choose_opinions(chances, self.calibration.threshold, self.exclusive).nonzero()
+        remarks: Iterable[tuple[Remark, ...]]
+        if "marks" in reading:
+            passages = find_passages(tokens, reading["marks"])
+            found, remarks = self._remarks(texts, tokens, passages, reading, chances, *chosen)
+            opinions = self._opinions(texts, tokens, passages, chances, found)
         else:
-            domains = np.full(len(texts), self._domains.index(domain))
-        # The median is the guess with the least absolute error.
-        stars = 1.0 + (reading.stars.cumsum(1) < 0.5).sum(1)
-        opinions = self._opinions(texts, tokens, reading, domains)
-        return list(
-            map(
-                Result,
-                texts,
-                map(POLARITIES.__getitem__, reading.polarity.argmax(1).tolist()),
-                _rounded(reading.polarity.max(1)),
-                map(self._domains.__getitem__, domains.tolist()),
-                opinions,
-                stars.tolist() if reading.stars.size else repeat(None),
-                _rounded(reading.spam[:, 1]) if reading.spam.size else repeat(None),
-                map(passages_as_remarks, opinions),
-            )
+            passages = Passages.cut(tokens, reading["breaks"])
+            around = passages.firsts.searchsorted(reading["anchors"][:, own][chosen], "right") - 1
+            # An anchor on leading punctuation must not slip into the review before.
+            around = np.maximum(around, passages.bounds[chosen[0]])
+            found = _Opinions(chosen[0], chosen[1], chances[chosen].argmax(1), around)
+            opinions = self._opinions(texts, tokens, passages, chances, found)
+            remarks = map(passages_as_remarks, opinions)
+        polarity, stars, spam = (reading.get(name) for name in ("polarity", "stars", "spam"))
+        assert polarity is not None
+        ratings = spams = repeat(None)  # type: Iterable[Any]
+        if stars is not None and spam is not None and stars.size:
+            # The median is the guess with the least absolute error.
+            ratings, spams = (1.0 + (stars.cumsum(1) < 0.5).sum(1)).tolist(), _rounded(spam[:, 1])
+        verdicts = map(POLARITIES.__getitem__, polarity.argmax(1).tolist())
+        overall = texts, verdicts, _rounded(polarity.max(1)), repeat(self.domain)
+        return list(map(Result, *overall, opinions, ratings, spams, remarks))
+
+    def _remarks(
+        self,
+        texts: Sequence[str],
+        tokens: Tokens,
+        passages: Passages,
+        reading: Reading,
+        chances: Floats,
+        reviews: Integers,
+        aspects: Integers,
+    ) -> tuple[_Opinions, list[tuple[Remark, ...]]]:
+        """Each review's remarks, and the opinions that stand beside them."""
+        kinds, owners = passages.mean(reading["marks"]), passages.reviews
+        sure = side_chances(kinds)
+        found = _Opinions(reviews, aspects, reviews, reviews)
+        names: Iterable[tuple[str, ...]] = repeat(())
+        if self.aspects:
+            mentions = np.maximum.reduceat(reading["mentions"], _reach(passages, tokens))
+            verdicts = chances.argmax(2)
+            fits = mentions + _SAME_SIDE * np.take_along_axis(sure, verdicts[owners], 1)
+            evidence = best_of(fits, passages.bounds)[reviews, aspects]
+            found = _Opinions(reviews, aspects, verdicts[reviews, aspects], evidence)
+            found, sure = self._settle(found, chances[reviews, aspects], sure)
+        sides = sure.argmax(1)
+        kept = np.flatnonzero(sides != NO_SIDE)
+        if self.aspects:
+            has = mentions >= mentions.max(1, keepdims=True).clip(_BEST_MENTIONED, _MENTIONED)
+            has[found.passages, found.aspects] = True
+            listed = map(self.aspects.__getitem__, has[kept].nonzero()[1].tolist())
+            names = _grouped(listed, has[kept].sum(1))
+
+        own_texts = [texts[i] for i in owners[kept].tolist()]
+        starts, ends, quotes = _spans(
+            own_texts, tokens, passages.firsts[kept], passages.lasts[kept]
         )
+        firsts, lasts = (edges[kept] for edges in find_targets(passages, reading["marks"]))
+        target: tuple[list[Any], ...] = _spans(own_texts, tokens, firsts, lasts)
+        for implied in np.flatnonzero(firsts < 0).tolist():
+            target[0][implied] = target[1][implied] = target[2][implied] = None
+        kind_names = map(KINDS.__getitem__, kinds_of(sides, kinds)[kept].tolist())
+        fields = kind_names, names, _rounded(sure[kept].max(1)), starts, ends, quotes
+        remarks = map(Remark, *fields, target[2], target[0], target[1])
+        return found, _grouped(remarks, np.bincount(owners[kept], minlength=len(texts)))
+
+    def _settle(self, found: _Opinions, chances: Floats, sure: Floats) -> tuple[_Opinions, Floats]:
+        """Where praise or blame is not on its passage's side, the less sure gives way."""
+        sides = sure.argmax(1)
+        is_sided = found.polarities != _NEUTRAL
+        if not (is_sided & (sides[found.passages] != found.polarities)).any():
+            return found, sure
+        # Against another side, only the polarity is in question. Against none, the opinion is.
+        unmarked = sides[found.passages] == NO_SIDE
+        claim = chances.max(1) / np.where(
+            unmarked, chances.max(1) if self.exclusive else 1, chances.sum(1)
+        )
+        claims = sure * _REMARK_WEIGHT
+        np.maximum.at(claims, (found.passages, found.polarities), claim * is_sided)
+        changed = claims.argmax(1) != sides
+        sure = np.where(changed[:, None], claims, sure)
+        polarities = np.where(is_sided, sure.argmax(1)[found.passages], _NEUTRAL)
+        found = found._replace(polarities=polarities)
+        return _Opinions(*(column[polarities != NO_SIDE] for column in found)), sure
 
     def _opinions(
-        self, texts: Sequence[str], tokens: Tokens, reading: Reading, domains: Integers
+        self,
+        texts: Sequence[str],
+        tokens: Tokens,
+        passages: Passages,
+        chances: Floats,
+        found: _Opinions,
     ) -> list[tuple[Opinion, ...]]:
         """Each review's opinions, in the order that it gives them."""
-        chosen = choose_opinions(reading.opinions, self._thresholds, self._exclusive)
-        reviews, aspects = np.nonzero(chosen & (self._owners == domains[:, None]))
-        first, last = self._passages(tokens, reading.breaks, reading.anchors[reviews, aspects])
-        order = first.argsort(kind="stable")
-        aspects = aspects[order]
-        starts, ends = tokens.starts[first[order]].tolist(), tokens.ends[last[order]].tolist()
-        chances = reading.opinions[reviews, aspects]
-        odds = log_odds(chances.max(1)) * self._slopes[aspects] + self._intercepts[aspects]
+        order = found.passages.argsort(kind="stable")
+        reviews, aspects, polarities, own = (column[order] for column in found)
+        odds = log_odds(chances[reviews, aspects, polarities]) * self.calibration.slope
+        own_texts = [texts[i] for i in reviews.tolist()]
         opinions = map(
             Opinion,
-            self._aspects[aspects].tolist(),
-            map(POLARITIES.__getitem__, chances.argmax(1).tolist()),
-            _rounded(1 / (1 + np.exp(-odds))),
-            starts,
-            ends,
-            [texts[i][a:b] for i, a, b in zip(reviews.tolist(), starts, ends, strict=True)],
+            map(self.aspects.__getitem__, aspects.tolist()),
+            map(POLARITIES.__getitem__, polarities.tolist()),
+            _rounded(1 / (1 + np.exp(-odds - self.calibration.intercept))),
+            *_spans(own_texts, tokens, passages.firsts[own], passages.lasts[own]),
         )
-        counts = np.bincount(reviews, minlength=len(texts))
-        return [tuple(islice(opinions, count)) for count in counts.tolist()]
+        return _grouped(opinions, np.bincount(reviews, minlength=len(texts)))
 
-    def _passages(
-        self, tokens: Tokens, breaks: NDArray[np.bool_], anchors: Integers
-    ) -> tuple[Integers, Integers]:
-        """The first and last token of the passage around each anchor."""
-        is_content = ~self._is_joiner[tokens.ids]
-        # A review of punctuation alone is its own evidence.
-        is_content[tokens.bounds[:-1]] |= ~np.logical_or.reduceat(is_content, tokens.bounds[:-1])
-        content = np.flatnonzero(is_content)
-        opening = content.searchsorted(tokens.bounds[:-1])
-        begins = breaks[content]
-        begins[opening] = True
-        firsts = np.flatnonzero(begins)
-        lasts = np.append(firsts[1:], len(content)) - 1
-        # An anchor on leading punctuation must not slip into the review before.
-        reviews = tokens.bounds.searchsorted(anchors, "right") - 1
-        anchors = np.maximum(anchors, content[opening[reviews]])
-        passages = content[firsts].searchsorted(anchors, "right") - 1
-        return content[firsts[passages]], content[lasts[passages]]
+
+def _reach(passages: Passages, tokens: Tokens) -> Integers:
+    """Where each passage starts if it takes in the punctuation around it."""
+    starts = passages.firsts
+    starts[passages.bounds[:-1]] = tokens.bounds[:-1]
+    return starts
+
+
+def _spans(
+    texts: Sequence[str], tokens: Tokens, firsts: Integers, lasts: Integers
+) -> tuple[list[int], list[int], list[str]]:
+    starts, ends = tokens.starts[firsts].tolist(), tokens.ends[lasts].tolist()
+    return starts, ends, [text[a:b] for text, a, b in zip(texts, starts, ends, strict=True)]
+
+
+def _grouped(items: Iterable[Item], counts: Integers) -> list[tuple[Item, ...]]:
+    return list(map(tuple, map(islice, repeat(iter(items)), counts.tolist())))
 
 
 def _rounded(probabilities: NDArray[Any]) -> list[float]:

@@ -12,9 +12,10 @@ from khenche.errors import KhencheError
 from khenche.files import replacing
 from khenche.schema import Schemas
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 BUNDLED = Path(__file__).parent.parent / "bundled"
+_LEFT_BY_DESKTOPS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def read_manifest(folder: Path) -> Manifest:
         checksums = {Path(name).name: checksum for name, checksum in stored["crc32"].items()}
     for name, checksum in checksums.items():
         with reporting_damage(folder, name):
-            if zlib.crc32((folder / name).read_bytes()) != checksum:
+            if _checksum(folder / name) != checksum:
                 raise ValueError
     return manifest
 
@@ -84,7 +85,7 @@ def saving_model(folder: Path, manifest: Manifest) -> Iterator[Path]:
     with replacing(folder) as draft:
         draft.mkdir()
         yield draft
-        checksums = {path.name: zlib.crc32(path.read_bytes()) for path in sorted(draft.iterdir())}
+        checksums = {path.name: _checksum(path) for path in sorted(draft.iterdir())}
         stored = {"format_version": FORMAT_VERSION, **asdict(manifest), "crc32": checksums}
         text = json.dumps(stored, ensure_ascii=False, indent=2)
         (draft / MANIFEST).write_text(text + "\n", encoding="utf-8")
@@ -102,7 +103,13 @@ def check_replaceable(folder: Path) -> None:
         own = {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["crc32"]}
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         own = set()
-    if others := sorted({path.name for path in folder.iterdir()} - own):
+    if others := sorted({path.name for path in folder.iterdir()} - own - _LEFT_BY_DESKTOPS):
         raise KhencheError(
             f"{folder} holds {others[0]}, which is no part of a model. Choose a new folder."
         )
+
+
+def _checksum(path: Path) -> int:
+    """Git on Windows changes a text file's line ends, which does a model no harm."""
+    content = path.read_bytes()
+    return zlib.crc32(content.replace(b"\r\n", b"\n") if path.suffix == ".txt" else content)

@@ -13,6 +13,7 @@ from khenche.text import PieceCache, normalise, split, strip_accents, token_leng
 Integers = NDArray[np.int64]
 
 PADDING, MASK = 0, 1
+LINE_BREAK = "<line>"
 _LENGTHS = (3, 5, 8, 12, 20)
 # An unknown word is read as its shape, which is enough to tell gibberish from a price or a name.
 RESERVED = (
@@ -20,11 +21,12 @@ RESERVED = (
     "<mask>",
     "<symbol>",
     *(f"<{kind} {size}>" for kind in ("number", "latin", "script") for size in range(6)),
+    LINE_BREAK,
 )
 # Evidence neither starts nor ends with these.
 _PUNCTUATION = ".,;:!?-–—+*•/\\|()[]{}<>=\"'“”‘’~&#"
 _CONJUNCTIONS = ("nhưng", "nhung", "nhg", "và", "va", "mà", "ma")
-_FIELD_BITS = 21
+_FIELD_BITS = 20  # A text has at most a million characters.
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,23 @@ class Tokens:
     ids: Integers
     starts: Integers
     ends: Integers
+    is_joiner: NDArray[np.bool_]
     bounds: Integers
+
+    def select(self, rows: Integers) -> "Tokens":
+        """These texts, whose rows must ascend."""
+        if len(rows) == len(self.bounds) - 1:
+            return self
+        starts, ends = self.bounds[rows], self.bounds[rows + 1]
+        own, bounds = places_of(starts, ends), np.append(0, (ends - starts).cumsum())
+        return Tokens(self.ids[own], self.starts[own], self.ends[own], self.is_joiner[own], bounds)
+
+
+def places_of(starts: Integers, ends: Integers) -> Integers:
+    """The ranges from each start to its end, one after another."""
+    sizes = ends - starts
+    shifts: Integers = (starts - (sizes.cumsum() - sizes)).repeat(sizes)
+    return np.arange(len(shifts)) + shifts
 
 
 class Vocabulary:
@@ -42,7 +60,7 @@ class Vocabulary:
         self.words = words
         self._ids = dict(zip(words, range(len(words)), strict=True))
         self._pieces = PieceCache(self._describe)
-        joiners = [*_CONJUNCTIONS, *_PUNCTUATION, *(mark * 2 for mark in _PUNCTUATION)]
+        joiners = [LINE_BREAK, *_CONJUNCTIONS, *_PUNCTUATION, *(mark * 2 for mark in _PUNCTUATION)]
         self.is_joiner = np.zeros(len(words), bool)
         self.is_joiner[[self._ids[word] for word in joiners if word in self._ids]] = True
 
@@ -83,16 +101,22 @@ class Vocabulary:
             bounds.append(len(pieces))
             first_starts.append(start)
         packed = np.fromiter(map(self._pieces.__getitem__, pieces), np.int64, len(pieces))
+        edges = np.array(bounds, np.int64)
+        if LINE_BREAK in self._ids:  # It is a token of no length.
+            after = np.flatnonzero(packed >> 3 * _FIELD_BITS) + 1
+            after = after[edges[edges.searchsorted(after)] != after]
+            packed = np.insert(packed, after, self._ids[LINE_BREAK])
+            edges += after.searchsorted(edges)
         ids, token_lengths, piece_lengths = (
             packed >> shift * _FIELD_BITS & (1 << _FIELD_BITS) - 1 for shift in range(3)
         )
-        edges = np.array(bounds)
         positions = np.concatenate([[0], piece_lengths.cumsum()])
         origins = positions[edges[:-1]] - np.array(first_starts, np.int64)
         starts = positions[:-1] - origins.repeat(np.diff(edges))
-        return Tokens(ids, starts, starts + token_lengths, edges)
+        return Tokens(ids, starts, starts + token_lengths, self.is_joiner[ids], edges)
 
     def _describe(self, piece: str) -> int:
-        """A piece's word and two lengths in one integer, so that each costs a single look-up."""
-        fields = (self.id_of(normalise(piece)), token_length(piece), len(piece))
+        """A piece's word, lengths and line break in one integer, for a single look-up."""
+        ends_line = "\n" in piece or "\r" in piece
+        fields = (self.id_of(normalise(piece)), token_length(piece), len(piece), ends_line)
         return sum(field << shift * _FIELD_BITS for shift, field in enumerate(fields))

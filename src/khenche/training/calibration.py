@@ -1,13 +1,13 @@
 """Thresholds and confidences, tuned on held-out reviews."""
 
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from khenche.model.decoding import Calibration, Floats, choose_opinions, log_odds
+from khenche.model.decoding import Calibration, choose_opinions, log_odds
+from khenche.model.ngrams import Floats
 from khenche.training.dataset import Dataset
 from khenche.training.heads import Labels
 from khenche.training.network import TrainableNetwork
@@ -16,27 +16,24 @@ _THRESHOLDS = np.arange(0.1, 0.7, 0.02)
 _TEMPERATURES = 2 ** torch.linspace(-1, 2, 61)
 
 
-def calibrate(network: TrainableNetwork, held_out: Dataset) -> dict[str, dict[str, Any]]:
-    """Set the network's temperatures, and return each domain's `Calibration` for the manifest."""
-    predicted = Labels(*(label.float() for label in network.predict(held_out)))
-    for habit, temperature in enumerate(network.heads.temperatures):
-        gold = held_out.labels.polarity[:, habit].float()
+def calibrate(network: TrainableNetwork, held_out: Dataset, domain: str) -> Calibration:
+    """Set the network's temperatures, and tune how it names one domain's aspects."""
+    predicted = Labels(*(label.float() for label in network.predict(held_out).labels))
+    for style, temperature in enumerate(network.heads.temperatures):
+        gold = held_out.labels.polarity[:, style].float()
         if gold.sum() >= 20:
-            logs = (predicted.polarity[:, habit] + 1e-6).log()
+            logs = (predicted.polarity[:, style] + 1e-6).log()
             fits = (gold * (logs / _TEMPERATURES[:, None, None]).log_softmax(2)).sum((1, 2))
             temperature.mul_(_TEMPERATURES[fits.argmax()].item())
 
-    chances = predicted.mixed_opinions().numpy()
-    targets: Any = held_out.labels.opinions.amax(1).numpy() > 0
-    owners = np.array([domain for domain, _ in network.layout.aspects])
-    tuned = {}
-    for domain in network.layout.domains:
-        rows = targets[:, owners == domain].any(2).all(1)
-        gold_pairs = targets[rows][:, owners == domain, :-1]
-        if gold_pairs.any():
-            own = chances[rows][:, owners == domain]
-            tuned[domain] = asdict(_tune(own, gold_pairs, network.layout.exclusive))
-    return tuned
+    domains = network.layout.domains
+    aspects = slice(len(domains[domain]))
+    targets: Any = held_out.labels.opinions.amax(1)[:, aspects].numpy() > 0
+    rows = targets.any((1, 2)) & (held_out.domains == list(domains).index(domain))
+    if not (pairs := targets[rows, :, :-1]).any():
+        return Calibration()
+    chances = predicted.mixed_opinions().numpy()[rows, aspects]
+    return _tune(chances, pairs, network.layout.exclusive)
 
 
 def _tune(chances: Floats, gold: Any, exclusive: bool) -> Calibration:

@@ -1,4 +1,4 @@
-"""The small encoder: word vectors, a convolution of width three, and an LSTM each way."""
+"""The encoder: word vectors, a convolution of width three, and an LSTM each way."""
 
 import torch
 from torch import Tensor, nn
@@ -6,21 +6,15 @@ from torch.nn import functional
 
 from khenche.model.vocabulary import PADDING
 
+# What the LSTMs read stays within this, so that it can be rounded to 8 bits on a fixed scale.
+INPUT_LIMIT = 4.0
+
 
 class Encoder(nn.Module):
-    """Turns word numbers (review, token) into states (review, token, `width`)."""
+    """Turns word numbers (review, token) into states (review, token, `width`).
 
-    width: int
-
-    def table(self, count: int | None = None) -> Tensor:
-        """A vector for each word, or for the first `count`."""
-        raise NotImplementedError
-
-
-class SmallEncoder(Encoder):
-    """A word's vector is a projection of a frozen, pretrained one, plus an offset of its own.
-
-    The projection teaches rare words what common ones learn. Both fold into one table for export.
+    A word's vector is a projection of a frozen, pretrained one, plus an offset of its own. The
+    projection teaches rare words what common ones learn. Both fold into one table for export.
     """
 
     pretrained: Tensor
@@ -33,11 +27,12 @@ class SmallEncoder(Encoder):
         self.offsets = nn.Parameter(torch.zeros(len(pretrained), size))
         self.convolution = nn.Linear(3 * size, size)
         # Two plain LSTMs train much faster than a bidirectional one on packed sequences.
-        self.onward = nn.LSTM(size, size)
-        self.backward = nn.LSTM(size, size)
+        self.onward: nn.Module = nn.LSTM(size, size)
+        self.backward: nn.Module = nn.LSTM(size, size)
         self.dropout = nn.Dropout(dropout)
 
     def table(self, count: int | None = None) -> Tensor:
+        """A vector for each word, or for the first `count`."""
         return self._vectors(torch.arange(len(self.offsets), device=self.offsets.device)[:count])
 
     def forward(self, ids: Tensor, lengths: Tensor) -> Tensor:
@@ -49,6 +44,7 @@ class SmallEncoder(Encoder):
         blank = torch.zeros_like(vectors[:1])
         before, after = torch.cat([blank, vectors[:-1]]), torch.cat([vectors[1:], blank])
         phrases = vectors + self.convolution(torch.cat([before, vectors, after], 2)).relu()
+        phrases = phrases.clamp(-INPUT_LIMIT, INPUT_LIMIT)
         # Reverse each review within its own length, so that padding comes last in both directions.
         steps = torch.arange(vectors.shape[0], device=vectors.device)[:, None]
         reviews = torch.arange(vectors.shape[1], device=vectors.device)

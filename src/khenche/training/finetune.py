@@ -1,25 +1,29 @@
-"""A team's own model, from its labelled reviews and the bundled encoder."""
+"""A team's own model, from its labelled reviews and the bundled network."""
 
 import copy
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import torch
 
 from khenche.analyzer import Analyzer
 from khenche.labelled.example import Example
 from khenche.model.decoding import Calibration, choose_opinions
 from khenche.model.manifest import BUNDLED, check_replaceable
+from khenche.model.marks import NO_TARGET, TARGET
 from khenche.model.vocabulary import Vocabulary
-from khenche.schema import Result
+from khenche.schema import GENERAL, Result
 from khenche.text import words
 from khenche.training.calibration import calibrate
-from khenche.training.dataset import UNMARKED, Dataset, encode_examples
-from khenche.training.encoder import SmallEncoder
+from khenche.training.dataset import Dataset
+from khenche.training.encoder import Encoder
+from khenche.training.encoding import encode_examples
 from khenche.training.heads import Layout
 from khenche.training.loop import Schedule, fit
 from khenche.training.network import TrainableNetwork, best_device
@@ -29,6 +33,7 @@ from khenche.training.task import Task
 
 _PATIENCE = 0.25  # the share of the epochs that may pass without a better held-out score
 _SMALL_SET = 4000  # reviews; below this, the held-out ones are too precious to leave unlearned
+_PARENT_POLARITY, _PARENT_MARKS = 0.3, 0.7  # weights, beside the team's own labels
 
 
 def train_model(
@@ -56,28 +61,28 @@ def train_model(
             best_score, best_epoch, best = score, epoch, copy.deepcopy(network)
         elif epoch - best_epoch >= _PATIENCE * student.schedule.epochs:
             break
-    calibration = calibrate(best, dev)
+    calibration = {task.domain: calibrate(best, dev, task.domain)}
 
-    def save(network: TrainableNetwork, target: Path) -> None:
+    def save(network: TrainableNetwork, target: Path) -> Path:
         learned = len(task.train) + relearn * len(task.dev)
-        trained_on = ["the bundled encoder", f"{learned:,} labelled reviews"]
         save_network(
             network,
             student.vocabulary,
             target,
             name=task.domain,
-            trained_on=trained_on,
+            trained_on=["the bundled encoder", f"{learned:,} labelled reviews"],
             calibration=calibration,
+            aspect_names=task.aspect_names,
         )
+        return target
 
     with TemporaryDirectory() as scratch:
-        save(best, Path(scratch, "model"))
-        results = Analyzer.load(Path(scratch, "model")).analyze_many(e.text for e in task.dev)
+        scored = save(best, Path(scratch, "model") if relearn else folder)
+        results = Analyzer.load(scored).analyze_many(example.text for example in task.dev)
     if relearn:
-        temperatures = best.heads.temperatures
-        *_, best = islice(student.learn(task.train + task.dev), best_epoch)
-        best.heads.temperatures.copy_(temperatures)
-    save(best, folder)
+        *_, final = islice(student.learn(task.train + task.dev), best_epoch)
+        final.heads.temperatures.copy_(best.heads.temperatures)
+        save(final, folder)
     return results
 
 
@@ -95,7 +100,7 @@ class _Student:
         vectors = torch.cat([vectors, vectors[[known.id_of(word) for word in new]]])
 
         torch.manual_seed(seed)
-        encoder = SmallEncoder(vectors, vectors.shape[1], dropout=0.25)
+        encoder = Encoder(vectors, vectors.shape[1], dropout=0.25)
         layers = self._parent.encoder.state_dict()
         encoder.load_state_dict(layers | {"offsets": encoder.offsets})
         layout = Layout({task.domain: task.aspects}, exclusive=task.exclusive)
@@ -109,38 +114,45 @@ class _Student:
         return encode_examples(examples, domains, self.vocabulary, self.network.layout)
 
     def learn(self, examples: Sequence[Example]) -> Iterator[TrainableNetwork]:
-        dataset = self.encode(examples)
-        self._add_parent_labels(dataset)
-        network = copy.deepcopy(self.network).to(best_device())
+        device = best_device()
+        dataset = self._with_parent_labels(self.encode(examples)).to(device)
+        network, noise = (
+            copy.deepcopy(self.network).to(device),
+            Noise.of(self.vocabulary).to(device),
+        )
         return fit(
-            network, dataset, Noise.of(self.vocabulary), self.schedule, on_step=self._on_step
+            network,
+            dataset,
+            lambda rows: network.loss(dataset.batch(rows), noise),
+            self.schedule,
+            on_step=self._on_step,
         )
 
-    @torch.no_grad()
-    def _add_parent_labels(self, dataset: Dataset) -> None:
-        """Where the team gives no label, keep the parent's sense of polarity and of passages."""
-        polarity = dataset.labels.polarity
-        for rows in self._parent.eval().reading_order(dataset):
-            batch = dataset.batch(rows)
-            logs, _, breaks = self._parent(batch)
-            guessed = logs._make(label.exp() for label in logs).mixed_polarity()[:, None]
-            polarity[rows] += 0.3 * guessed * (polarity[rows].sum(2, keepdim=True) == 0)
-            steps = torch.arange(batch.ids.shape[1])
-            unmarked = (batch.breaks == UNMARKED) & (steps < batch.lengths[:, None])
-            places = torch.from_numpy(dataset.bounds[rows])[:, None] + steps
-            dataset.breaks[places[unmarked]] = (breaks[unmarked] > 0).to(torch.int8)
+    def _with_parent_labels(self, dataset: Dataset) -> Dataset:
+        """Where the team gives no label, keep the parent's sense of polarity and of remarks."""
+        layout = self._parent.layout
+        general = np.full(len(dataset), list(layout.domains).index(GENERAL))
+        said = self._parent.predict(
+            Dataset.unlabelled(dataset.ids.numpy(), dataset.bounds, general, layout)
+        )
+        polarity, guessed = dataset.labels.polarity, said.labels.mixed_polarity()[:, None]
+        polarity += _PARENT_POLARITY * guessed * (polarity.sum(2, keepdim=True) == 0)
+        # The team may mark passages, but never targets.
+        is_open = (dataset.marks.sum(1, keepdim=True) == 0).expand_as(dataset.marks).clone()
+        is_open[:, [TARGET, NO_TARGET]] = True
+        return replace(dataset, marks=dataset.marks + _PARENT_MARKS * said.marks * is_open)
 
 
 def _schedule(reviews: int, seed: int) -> Schedule:
     """A small set needs more passes, and a large one can afford larger batches."""
     epochs = min(max(round(600 / math.sqrt(reviews)), 3), 30)
     rows = min(max(round(math.sqrt(reviews) / 2), 8), 64)
-    return Schedule(epochs, rows, 4096, 2e-3, 5e-3, 5e-3, masking=0.08, averaging=0.1, seed=seed)
+    return Schedule(epochs, rows, 4096, 2e-3, 5e-3, 5e-3, averaging=0.1, seed=seed)
 
 
 def _score(network: TrainableNetwork, dev: Dataset) -> float:
     """Accuracy of polarity plus twice the F1 of the pairs, to choose an epoch by."""
-    predicted = network.predict(dev)
+    predicted = network.predict(dev).labels
     polarity, opinions = predicted.polarity[:, 0], predicted.opinions[:, 0, :, :-1].float()
     gold_polarity, gold = dev.labels.polarity[:, 0].float(), dev.labels.opinions[:, 0].float()
     right = gold_polarity.gather(1, polarity.argmax(1, keepdim=True)).sum()

@@ -1,91 +1,99 @@
 """An encoder with its heads, and the loss that trains them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from khenche.model.batching import batches
-from khenche.model.vocabulary import Integers
-from khenche.training.dataset import UNMARKED, Batch, Dataset
+from khenche.model.marks import OPENS
+from khenche.model.vocabulary import MASK, PADDING, Integers
+from khenche.training.dataset import Batch, Dataset
 from khenche.training.encoder import Encoder
+from khenche.training.encoding import MOST_MARKED_ASPECTS
 from khenche.training.heads import Heads, Labels, Layout, Outputs
+from khenche.training.noise import Noise
 
-_TASK_WEIGHTS = {"polarity": 2.0, "polarity_habit": 0.3, "aspect_habit": 0.3, "stars": 0.5}
-_PASSAGE_WEIGHT, _BREAK_WEIGHT = 0.2, 0.1
+_TASK_WEIGHTS = {"polarity": 2.0, "polarity_style": 0.3, "aspect_style": 0.5, "stars": 0.5}
+_PASSAGE_WEIGHT, _MARK_WEIGHT = 0.2, 0.22
 
 
 class TrainableNetwork(nn.Module):
-    bits: Tensor
-
     def __init__(self, encoder: Encoder, layout: Layout) -> None:
         super().__init__()
         self.layout = layout
         self.encoder = encoder
         self.heads = Heads(layout, encoder.width)
-        # For pretraining: turns a masked token's state into the vector of a guessed word.
-        size = encoder.table().shape[1]
-        self.guesser = nn.Sequential(nn.Linear(encoder.width, size), nn.GELU(), nn.LayerNorm(size))
-        places = [layout.domains[domain].index(name) for domain, name in layout.aspects]
-        bits = [1 << place if place < 63 else 0 for place in places]
-        self.register_buffer(
-            "bits", torch.tensor(bits, dtype=torch.int64)[:, None], persistent=False
-        )
 
     @property
     def device(self) -> torch.device:
-        return self.bits.device
+        return self.encoder.offsets.device
 
     def forward(self, batch: Batch) -> Outputs:
-        outputs: Outputs = self.heads(self.encoder(batch.ids, batch.lengths), batch.lengths)
+        states = self.encoder(batch.ids, batch.lengths)
+        outputs: Outputs = self.heads(states, batch.lengths, batch.domain)
         return outputs
 
-    def guess_words(self, states: Tensor, among: int | None = None) -> Tensor:
-        """A score for each word of the vocabulary, or for the first `among`."""
-        table = functional.normalize(self.encoder.table(among), dim=1)
-        scores: Tensor = self.guesser(states) @ table.T
-        return scores
-
-    def label_loss(self, states: Tensor, batch: Batch) -> Tensor:
+    def loss(self, batch: Batch, noise: Noise) -> Tensor:
         """The loss for each review, averaged."""
-        outputs: Outputs = self.heads(states, batch.lengths)
-        loss = states.new_zeros(())
-        for task, target, logs in zip(Labels._fields, batch.labels, outputs.labels, strict=True):
-            habits = target.shape[1] if target.dim() > 2 else 1
-            loss = loss - (target * logs).sum() * (_TASK_WEIGHTS.get(task, 1.0) / habits)
+        ids = noise(batch.ids)
+        hidden = (torch.rand_like(ids, dtype=torch.float) < noise.masked) & (ids != PADDING)
+        outputs: Outputs = self(batch._replace(ids=ids.masked_fill(hidden, MASK)))
+        aspects = outputs.scores.shape[1]
+        labels = batch.labels._replace(opinions=batch.labels.opinions[:, :, :aspects])
+        loss = -_MARK_WEIGHT * (batch.marks * _mark_logs(outputs.marks)).sum()
+        for task, target, logs in zip(Labels._fields, labels, outputs.labels, strict=True):
+            styles = target.shape[1] if target.dim() > 2 else 1
+            loss = loss - (target * logs).sum() * (_TASK_WEIGHTS.get(task, 1.0) / styles)
 
-        # A mentioned aspect should attend to its passages.
-        marked = (batch.passages[:, None] & self.bits) != 0
-        inside = (outputs.scores.softmax(2) * marked).sum(2)
-        mentioned = batch.labels.opinions[..., :-1].sum(3).amax(1) * marked.any(2)
-        loss = loss - _PASSAGE_WEIGHT * (mentioned * (inside + 1e-4).log()).sum()
-        breaks = functional.binary_cross_entropy_with_logits(
-            outputs.breaks,
-            batch.breaks.float(),
-            (batch.breaks != UNMARKED).float(),
-            reduction="sum",
-        )
-        return (loss + _BREAK_WEIGHT * breaks) / len(states)
+        if aspects and batch.passages.any():  # A mentioned aspect should attend to its passages.
+            bits = torch.arange(aspects, device=self.device).clamp(max=MOST_MARKED_ASPECTS)
+            marked = (batch.passages[:, None] >> bits[:, None] & 1).bool()
+            inside = (outputs.scores.float().softmax(2) * marked).sum(2)
+            mentioned = labels.opinions[..., :-1].sum(3).amax(1) * marked.any(2)
+            loss = loss - _PASSAGE_WEIGHT * (mentioned * (inside + 1e-4).log()).sum()
+        return loss / len(ids)
 
-    def predict(self, dataset: Dataset) -> Labels:
-        """The probabilities of every review's labels."""
-        dataset = dataset.to(self.device)
-        labels = Labels(*(torch.zeros_like(label) for label in dataset.labels))
+    @torch.no_grad()
+    def predict(self, dataset: Dataset) -> Dataset:
+        """The same reviews, labelled with this network's probabilities."""
         self.eval()
-        with torch.no_grad():
-            for rows in self.reading_order(dataset):
-                index = torch.from_numpy(rows).to(self.device, non_blocking=True)
-                for label, logs in zip(labels, self(dataset.batch(rows)).labels, strict=True):
-                    label[index] = logs.exp().half()
-        return Labels(*(label.cpu() for label in labels))
+        dataset = dataset.to(self.device)
+        labels = Labels(*map(torch.zeros_like, dataset.labels))
+        marks = torch.zeros_like(dataset.marks)
+        for rows in reading_order(dataset):
+            batch = dataset.batch(rows)
+            outputs, real = self(batch), batch.ids != PADDING
+            marks[batch.places[real]] = _mark_logs(outputs.marks[real]).exp().half()
+            own = labels._replace(opinions=labels.opinions[:, :, : outputs.scores.shape[1]])
+            for label, logs in zip(own, outputs.labels, strict=True):
+                label[rows] = logs.exp().half()
+        return replace(dataset, labels=labels, marks=marks).to(torch.device("cpu"))
 
-    def reading_order(self, dataset: Dataset) -> Iterator[Integers]:
-        """Every review's row once, in batches of similar length."""
-        order = dataset.lengths.argsort(kind="stable")
-        tokens = 4096 if self.device.type == "cpu" else 65536
-        return (order[batch] for batch in batches(dataset.lengths[order], tokens, tokens // 8))
+
+def reading_order(dataset: Dataset) -> Iterator[Integers]:
+    """Every review's row once, in batches of one domain and similar length."""
+    tokens = 65536 if dataset.ids.is_cuda else 4096
+    return batches_by_group(dataset.lengths, dataset.domains, tokens, tokens // 8)
+
+
+def batches_by_group(
+    lengths: np.ndarray, groups: Integers, tokens: int, rows: int
+) -> Iterator[Integers]:
+    for group in np.unique(groups):
+        own = np.flatnonzero(groups == group)
+        order = own[lengths[own].argsort(kind="stable")]
+        yield from (order[batch] for batch in batches(lengths[order], tokens, rows))
 
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def _mark_logs(logits: Tensor) -> Tensor:
+    """The logarithm of each mark's chance."""
+    either = torch.cat([logits[..., OPENS:], -logits[..., OPENS:]], -1)
+    return torch.cat([logits[..., :OPENS].log_softmax(-1), functional.logsigmoid(either)], -1)

@@ -1,7 +1,7 @@
 """What a team's labels ask a model to learn, checked before any training. It needs no torch."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from khenche.domains import domain_for
@@ -26,6 +26,7 @@ class Task:
     domain: str
     aspects: tuple[str, ...]
     exclusive: bool  # every review has exactly one aspect
+    aspect_names: dict[str, str]  # as the team typed them
 
     @property
     def scarce_labels(self) -> dict[str, int]:
@@ -40,6 +41,7 @@ def plan_task(
     dev: Sequence[Example] | None = None,
     domain: str | None = None,
     seed: int = 0,
+    aspect_names: Mapping[str, str] = {},
 ) -> Task:
     """Take the aspects from the examples, and hold some out unless `dev` is given."""
     examples = _usable(examples)
@@ -80,6 +82,7 @@ def plan_task(
         domain=domain.strip() if domain else domain_for(aspects),
         aspects=tuple(sorted(aspects)),
         exclusive=counts == {1},
+        aspect_names={key: name for key, name in aspect_names.items() if key in aspects},
     )
 
 

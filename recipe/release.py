@@ -1,0 +1,65 @@
+"""The last stage: tune on the held-out reviews, and write a model folder."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from khenche.model.network import DOMAIN_NGRAMS, POLARITY_NGRAMS
+from khenche.model.ngrams import NgramModel
+from khenche.training.calibration import calibrate
+from khenche.training.network import TrainableNetwork
+from khenche.training.storage import save_network
+from recipe import settings
+from recipe.sources import ASPECT_STYLES, LAYOUT
+from recipe.students import Students
+
+
+def write_bundled(recipe: Students, folder: Path) -> None:
+    experts = {domain: recipe.expert(domain) for domain in LAYOUT.domains}
+    ngrams = {POLARITY_NGRAMS: recipe.polarity_ngrams()}
+    _write(recipe, folder, recipe.student, experts, list(recipe.library.sources), ngrams)
+
+
+def write_generalist(recipe: Students, folder: Path) -> None:
+    """The network before any teacher."""
+    network = recipe.generalist
+    _write(recipe, folder, network, {}, list(recipe.library.sources), {})
+
+
+def write_campaign(recipe: Students, folder: Path) -> None:
+    """The network with no pretraining and no teacher, on the campaigns' data alone."""
+    start = TrainableNetwork(recipe.untrained(), LAYOUT)
+    reviews = recipe.library.train(settings.CAMPAIGN_SOURCES).dataset
+    network = recipe.train("campaign", start, reviews, settings.CAMPAIGN)
+    _write(recipe, folder, network, {}, settings.CAMPAIGN_SOURCES, {})
+
+
+def _write(
+    recipe: Students,
+    folder: Path,
+    network: TrainableNetwork,
+    experts: Mapping[str, TrainableNetwork],
+    sources: Sequence[str],
+    ngrams: Mapping[str, NgramModel],
+) -> None:
+    learned = [name for name in sources if recipe.library.sources[name].use.student]
+    held_out = recipe.held_out.select(np.isin(recipe.held_out.sources, learned)).dataset
+    experts = {domain: copy.deepcopy(experts.get(domain, network)) for domain in LAYOUT.domains}
+    for expert in experts.values():
+        biases = expert.heads.styles_and_ratings.bias.data[LAYOUT.polarity_styles :]
+        biases[ASPECT_STYLES.index("traveloka")] += settings.TRAVELOKA_BIAS
+    router = recipe.domain_ngrams().table.copy()
+    router[-1, :-1] += [settings.DOMAIN_BIASES.get(domain, 0) for domain in LAYOUT.domains]
+    save_network(
+        network,
+        recipe.library.vocabulary,
+        folder,
+        name="khenche",
+        trained_on=learned,
+        calibration={domain: calibrate(experts[domain], held_out, domain) for domain in experts},
+        experts=experts,
+        ngrams={DOMAIN_NGRAMS: NgramModel(router), **ngrams},
+        ngram_shares=settings.NGRAM_SHARES,
+    )

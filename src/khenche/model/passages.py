@@ -1,0 +1,111 @@
+"""Reviews cut into passages, with each passage's kind and target."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from khenche.model.marks import NO_REMARK, OPENS, TARGET
+from khenche.model.ngrams import Floats
+from khenche.model.vocabulary import Integers, Tokens
+from khenche.schema import KINDS, POLARITIES, SIDES
+
+# A passage's side is a polarity or, last, no remark.
+NO_SIDE = len(POLARITIES)
+_SIDE_OF_KIND = np.eye(NO_SIDE + 1, dtype=np.float32)[
+    [*(POLARITIES.index(SIDES[kind]) for kind in KINDS), NO_SIDE]
+]
+_COMPLAINT, _REQUEST = KINDS.index("complaint"), KINDS.index("request")
+# Chosen on held-out reviews. A complaint that is missed costs more than one too many.
+_SIDE_WEIGHTS = np.array([1, 1.5, 1, 0.8], np.float32)
+_OPENING, _OPENING_AT_A_TURN, _TARGET = 0.5, 0.12, 0.3
+_LONGEST_TARGET = 5
+
+
+@dataclass(frozen=True)
+class Passages:
+    """They neither start nor end with punctuation or a conjunction, and hold all other tokens."""
+
+    content: Integers  # those other tokens
+    cuts: Integers  # passage i holds content[cuts[i]:cuts[i + 1]]
+    bounds: Integers  # review i holds the passages bounds[i]:bounds[i + 1]
+
+    @classmethod
+    def cut(cls, tokens: Tokens, opens: NDArray[np.bool_]) -> "Passages":
+        """A passage starts at each token that `opens` one, and with each review."""
+        is_content, starts = ~tokens.is_joiner, tokens.bounds[:-1]
+        # A review of punctuation alone is its own evidence.
+        is_content[starts] |= ~np.logical_or.reduceat(is_content, starts)
+        content = np.flatnonzero(is_content)
+        begins, edges = np.append(opens[content], True), content.searchsorted(tokens.bounds)
+        begins[edges] = True
+        cuts = np.flatnonzero(begins)
+        return cls(content, cuts, cuts.searchsorted(edges))
+
+    @property
+    def firsts(self) -> Integers:
+        return self.content[self.cuts[:-1]]
+
+    @property
+    def lasts(self) -> Integers:
+        return self.content[self.cuts[1:] - 1]
+
+    @property
+    def reviews(self) -> Integers:
+        return owners(self.bounds)
+
+    def mean(self, values: Floats) -> Floats:
+        sizes = self.cuts[1:] - self.cuts[:-1]
+        means: Floats = np.add.reduceat(values[self.content], self.cuts[:-1]) / sizes[:, None]
+        return means
+
+
+def owners(bounds: Integers) -> Integers:
+    """For each item, the `i` of the stretch `bounds[i]:bounds[i + 1]` that holds it."""
+    return np.arange(len(bounds) - 1).repeat(bounds[1:] - bounds[:-1])
+
+
+def find_passages(tokens: Tokens, marks: Floats) -> Passages:
+    """Cut where the network says so, more readily where the side changes, and after each line."""
+    content = np.flatnonzero(~tokens.is_joiner)
+    sides = (marks[content, :OPENS] @ _SIDE_OF_KIND * _SIDE_WEIGHTS).argmax(1)
+    lines = (tokens.starts == tokens.ends).cumsum()[content]
+    opens = marks[:, OPENS] > _OPENING
+    turns = (sides[1:] != sides[:-1]) & (marks[content[1:], OPENS] > _OPENING_AT_A_TURN)
+    opens[content[1:]] |= turns | (lines[1:] != lines[:-1])
+    return Passages.cut(tokens, opens)
+
+
+def side_chances(kinds: Floats) -> Floats:
+    """From each passage's chance of each kind, that of each side."""
+    weighted: Floats = kinds[:, : NO_REMARK + 1] @ _SIDE_OF_KIND * _SIDE_WEIGHTS
+    return weighted / weighted.sum(1, keepdims=True)  # type: ignore[no-any-return]
+
+
+def kinds_of(sides: Integers, kinds: Floats) -> Integers:
+    """The kind of remarks on these sides: blame is a complaint or a request."""
+    asks = (sides == _COMPLAINT) & (kinds[:, _REQUEST] > kinds[:, _COMPLAINT])
+    return np.where(asks, _REQUEST, sides)
+
+
+def find_targets(passages: Passages, marks: Floats) -> tuple[Integers, Integers]:
+    """The first and last token of each passage's likeliest run of target words, or -1."""
+    content, cuts = passages.content, passages.cuts
+    chances = marks[content, TARGET]
+    inside = chances > _TARGET
+    begins = np.ones(len(content) + 1, bool)
+    begins[1:-1] = inside[1:] != inside[:-1]
+    begins[cuts] = True
+    runs = np.flatnonzero(begins)
+    best = best_of(np.maximum.reduceat(chances, runs[:-1]), runs.searchsorted(cuts))
+    firsts = content[runs[best]]
+    ends = np.minimum(runs[best + 1], content.searchsorted(firsts + _LONGEST_TARGET))
+    return np.where(inside[runs[best]], firsts, -1), content[ends - 1]
+
+
+def best_of(scores: NDArray[Any], bounds: Integers) -> Integers:
+    """The row of the highest score in each stretch of rows; of equals, the last."""
+    is_best = scores == np.maximum.reduceat(scores, bounds[:-1])[owners(bounds)]
+    best: Integers = np.maximum.reduceat((is_best.T * np.arange(len(scores))).T, bounds[:-1])
+    return best
