@@ -16,6 +16,7 @@ lint: .venv/test
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 benchmark: .venv/test
 	$(BIN)/pip install --quiet --group benchmark
