@@ -112,7 +112,9 @@ def _lists(column: pl.Series, kind: Any, place: Place) -> pl.Series:
     if column.dtype != kind:
         cells = json_cells(column, place)
         try:
-            column = decoded(cells)
+            # In slices, because decoding takes many times the text's memory.
+            starts = range(0, len(cells), CHUNK_ROWS)
+            column = pl.concat(decoded(cells.slice(start, CHUNK_ROWS)) for start in starts)
         except KhencheError:
             parse_cells(cells, lambda cell: decoded(pl.Series([cell])), place)  # to name the row
             raise
