@@ -16,7 +16,7 @@ from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
 from khenche.text import split, strip_accents
-from khenche.topics.phrases import DATA, Cutter, Rules, data_lines
+from khenche.topics.phrases import DATA, PhraseTree, Rules, data_lines
 from khenche.topics.spelling import expand_chat
 from khenche.topics.thesaurus import load_thesaurus
 from khenche.topics.vocabulary import FILE
@@ -113,10 +113,12 @@ def main(data: Path) -> None:
     texts = [text for own in fields.values() for text in own]
     singles = Counter(syllable for text in texts for syllable in text)
     pairs = Counter(pair for text in texts for pair in pairwise(text))
-    cutter = Cutter(known.ranks, known.fillers)
-    cutter.add(find_words(singles, pairs))
+    phrases = PhraseTree([*known.ranks, *find_words(singles, pairs)], known.fillers)
     cut = [
-        [[term for term in cutter.cut(text)[0] if term not in known.fillers] for text in own]
+        [
+            [term for term in phrases.cut(text, known.ranks) if term not in known.fillers]
+            for text in own
+        ]
         for own in fields.values()
     ]
     by_field = [Counter(term for text in own for term in set(text)) for own in cut]

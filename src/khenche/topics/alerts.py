@@ -4,30 +4,24 @@ The whole text is read, not only its complaints: a model may take "cả nhà nh�
 """
 
 import re
-from collections.abc import Iterator
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from khenche.text import fold, split, strip_accents
-from khenche.topics.phrases import Cutter, Rules, data_lines, expand
+from khenche.topics.phrases import Match, PhraseTree, Rules, data_lines, expand
 from khenche.topics.records import Alert, Passage, TopicList
 from khenche.topics.spelling import respell, syllables
 from khenche.topics.thesaurus import load_thesaurus
 
 _NAMES = re.compile(r"(.+) \((.+)\)")
-_REACH = 10  # terms between the sides of a pair
-_UNSAYING_REACH = {"negation": 4, "doubt": 5}  # terms before a phrase
-_LONGEST_PASSAGE = 25  # pieces on either side, in a sentence that has no remark
+# In syllables: between the sides of a pair, from a denial to its phrase, and quoted on either side.
+_REACH, _UNSAYING_REACH, _LONGEST_PASSAGE = 12, 6, 25
 _FULL_STOPS = frozenset([".", "!", "?", "..", "!!", "??"])
-
-
-class _Hit(NamedTuple):
-    name: str
-    first: int
-    last: int  # terms
 
 
 def find_alerts(
@@ -45,7 +39,7 @@ def find_alerts(
             first, last = np.searchsorted(rows, np.array([row, row + 1], rows.dtype))
             own = remarks["kind", "start", "end"][first:last].rows()
             for name, place, sentence in hits:
-                if name not in found or row in found[name]:
+                if row in found[name]:
                     continue
                 if span := _passage(place, sentence, own):
                     found[name][row] = Passage(row, *span)
@@ -75,85 +69,102 @@ class _Watch:
             if section in ("", "parts"):
                 self._rules.add(name, items)
             else:
-                self._roles |= {phrase: name for item in items for phrase in expand(item)}
-        for phrase, role in self._roles.items():
-            if role == "idioms":
-                self._rules.sure.pop(phrase, None)
+                self._roles |= {phrase: section for item in items for phrase in expand(item)}
         listed = {fold(name): name for name in self.english}
         for typed, phrases in extra.items():
             name = listed.get(fold(typed), typed)
             self.english.setdefault(name, name)
-            for phrase in phrases:
-                for spelling in (phrase, strip_accents(phrase)):
-                    self._rules.sure.setdefault(" ".join(_counted(syllables(spelling))), []).append(
-                        name
-                    )
+            # Where accents are missing, a phrase may get other ones back than the user typed.
+            for spelling in [*phrases, *map(strip_accents, phrases)]:
+                phrase = " ".join(_counted(syllables(spelling)))
+                self._rules.sure.setdefault(phrase, []).append(name)
+                self._roles.pop(phrase, None)
         known = load_thesaurus()
-        self._breaks = {term for term, role in known.roles.items() if role == "link"} - {
-            "và",
-            "hoặc",
-        }
-        ranks = {
-            phrase: int(any(map(self.english.get, own))) for phrase, own in self._rules.sure.items()
-        }
-        self._cutter = Cutter(dict.fromkeys(self._roles, 1) | ranks, known.fillers)
+        links = {term for term, role in known.roles.items() if role == "link"}
+        self._breaks = links - {"và", "hoặc", "nếu"}  # A denial reaches over these three.
+        self._phrases = PhraseTree([*self._rules.sure, *self._roles], known.fillers)
 
     def search(self, text: str) -> list[tuple[str, int, tuple[int, int]]]:
         """Each alert's name, the offset of its phrase, and the span of its sentence."""
         offset, pieces = split(text)
         spelled = respell(pieces)
-        terms, starts = self._cutter.cut(_counted(" ".join(spelled).split()))
-        hits = list(self._hits(terms))
-        if not hits:
+        words = _counted(" ".join(spelled).split())
+        matches = self._phrases.find_all(words)
+        if not (hits := list(self._hits(matches))):
             return []
-        owners = [place for place, word in enumerate(spelled) for _ in word.split()]
         offsets = list(accumulate(map(len, pieces), initial=offset))
-        # The piece of each term, and the pieces that end a sentence or a line.
-        at = [owners[start] for start in starts]
+        owners = [place for place, piece in enumerate(spelled) for _ in piece.split()]
         stops = [
-            word in _FULL_STOPS or "\n" in piece
-            for word, piece in zip(spelled, pieces, strict=True)
+            words[place] in _FULL_STOPS or "\n" in pieces[at] for place, at in enumerate(owners)
         ]
+        roles = _Cover(match for match in matches if match.phrase in self._roles)
         found = []
         for name, first, last in hits:
-            if any(stops[at[first] : at[last]]) or any(
-                self._unsaid(terms, place, at, stops) for place in {first, last}
+            if any(stops[first.start : last.end - 1]) or any(
+                self._is_idiom(one, roles) or self._is_unsaid(one, roles, words, stops)
+                for one in {first, last}
             ):
                 continue
-            start, end = at[first], at[last]
-            while start and not stops[start - 1] and at[first] - start < _LONGEST_PASSAGE:
+            start, end = first.start, last.end - 1
+            while start and not stops[start - 1] and first.start - start < _LONGEST_PASSAGE:
                 start -= 1
-            while end + 1 < len(stops) and not stops[end] and end - at[last] < _LONGEST_PASSAGE:
+            while end + 1 < len(stops) and not stops[end] and end - last.end < _LONGEST_PASSAGE:
                 end += 1
-            length = len(text[offsets[start] : offsets[end + 1]].rstrip())
-            found.append((name, offsets[at[last]], (offsets[start], offsets[start] + length)))
+            start, end = offsets[owners[start]], offsets[owners[end] + 1]
+            sentence = start, start + len(text[start:end].rstrip())
+            found.append((name, offsets[owners[last.start]], sentence))
         return found
 
-    def _hits(self, terms: list[str]) -> Iterator[_Hit]:
+    def _hits(self, matches: list[Match]) -> Iterator[tuple[str, Match, Match]]:
+        """Each alert's name, with its phrase twice or with the two sides of its pair."""
         sure, pairs = self._rules.sure, self._rules.pairs
-        for place, term in enumerate(terms):
-            for line in sure.get(term, ()):
-                if line in self.english:
-                    yield _Hit(line, place, place)
-                if line in pairs:
-                    near = range(max(place - _REACH, 0), min(place + _REACH + 1, len(terms)))
-                    for other in near:
-                        if other != place and (lines := sure.get(terms[other])):
-                            for second, name in pairs[line]:
-                                if second in lines:
-                                    yield _Hit(name, min(place, other), max(place, other))
+        lines = [(line, match) for match in matches for line in sure.get(match.phrase, ())]
+        present: dict[str, list[Match]] = {}
+        for line, match in lines:
+            present.setdefault(line, []).append(match)
+        for line, match in lines:
+            if line in self.english:
+                yield line, match, match
+            for second, name in pairs.get(line, ()):
+                if others := present.get(second):
+                    near = bisect(others, match)
+                    for other in others[max(near - 1, 0) : near + 1]:
+                        first, last = sorted((match, other))
+                        if 0 <= last.start - first.end <= _REACH:
+                            yield name, first, last
 
-    def _unsaid(self, terms: list[str], place: int, at: list[int], stops: list[bool]) -> bool:
+    def _is_idiom(self, match: Match, roles: "_Cover") -> bool:
+        return any(
+            self._roles[other.phrase] == "harmless"
+            and (other == match or other.start < match.start or other.end > match.end)
+            for place in range(match.start, match.end)
+            for other in roles[place]
+        )
+
+    def _is_unsaid(
+        self, match: Match, roles: "_Cover", words: list[str], stops: list[bool]
+    ) -> bool:
         """Whether the words before a phrase, in its clause, deny it or only fear it."""
-        for gap, before in enumerate(range(place - 1, max(place - 8, -1), -1), 1):
-            term = terms[before]
-            if term in self._breaks - {"nếu"} or not (term[0].isalnum() or term == "#"):
-                return False
-            if any(stops[at[before] : at[place]]):
-                return False
-            if gap <= _UNSAYING_REACH.get(self._roles.get(term, ""), 0):
+        for gap, place in enumerate(range(match.start - 1, -1, -1), 1):
+            word = words[place]
+            if gap > _UNSAYING_REACH or stops[place] or word in self._breaks:
+                break
+            if not (word[0].isalnum() or word == "#"):
+                break
+            own = {self._roles[other.phrase] for other in roles[place]}
+            if "unsaying" in own and not own & {"affirming", "harmless"}:
                 return True
         return False
+
+
+class _Cover(defaultdict[int, list[Match]]):
+    """The matches that cover each syllable."""
+
+    def __init__(self, matches: Iterable[Match]) -> None:
+        super().__init__(list)
+        for match in matches:
+            for place in range(match.start, match.end):
+                self[place].append(match)
 
 
 def _counted(spelled: list[str]) -> list[str]:

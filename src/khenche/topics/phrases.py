@@ -12,12 +12,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from khenche.text import words
 
 DATA = files("khenche.topics") / "data"
 _END = ""  # no syllable is empty
+_MOST_FILLERS = 3
 
 
 def data_lines(name: str) -> Iterator[tuple[str, str, list[str]]]:
@@ -69,51 +70,68 @@ class Rules:
         return f"+{choice}"
 
 
-class Cutter:
-    """Cuts syllables into terms: the longest listed phrase at each place, or else one syllable."""
+class Match(NamedTuple):
+    start: int  # in syllables
+    end: int
+    phrase: str
 
-    def __init__(self, ranks: dict[str, int], fillers: Collection[str]) -> None:
-        """Of two phrases that overlap, the higher rank wins. `fillers` may stand inside one."""
-        self._ranks, self._fillers = ranks, fillers
-        self._tree: dict[str, Any] = {}
-        self.add(ranks)
+
+class PhraseTree:
+    def __init__(self, phrases: Iterable[str], fillers: Collection[str]) -> None:
+        """`fillers` may stand inside a phrase: "giao hơi chậm" is "giao chậm"."""
+        self._fillers = fillers
+        self._root: dict[str, Any] = {}
+        self.add(phrases)
 
     def add(self, phrases: Iterable[str]) -> None:
-        """Phrases of the lowest rank, unless they have one already."""
         for phrase in phrases:
-            if " " in phrase:
-                node = self._tree
-                for syllable in phrase.split():
-                    node = node.setdefault(syllable, {})
-                node[_END] = phrase
+            node = self._root
+            for syllable in phrase.split():
+                node = node.setdefault(syllable, {})
+            node[_END] = phrase
 
-    def cut(self, syllables: list[str]) -> tuple[list[str], list[int]]:
-        """The terms, and where each starts."""
-        terms, starts, place, stop = [], [], 0, len(syllables)
-        rank = self._ranks.get
+    def find_all(self, syllables: list[str]) -> list[Match]:
+        """Every phrase, even one inside another."""
+        return [
+            Match(start, end, phrase)
+            for start, syllable in enumerate(syllables)
+            if syllable in self._root
+            for phrase, end in self._at(syllables, start, len(syllables))
+        ]
+
+    def cut(self, syllables: list[str], ranks: dict[str, int]) -> list[str]:
+        """The longest phrase at each place, or else one syllable.
+
+        A phrase gives way to one of a higher rank that starts inside it and ends beyond it.
+        """
+        terms, place, stop = [], 0, len(syllables)
         while place < stop:
-            term, end = syllables[place], place + 1
-            if term in self._tree:
-                term, end = self._longest(syllables, place, stop)
-                if end - place > 1:
-                    for inner in range(place + 1, end):
-                        rival, rival_end = self._longest(syllables, inner, stop)
-                        if rival_end > end and rank(rival, 0) > rank(term, 0):
-                            term, end = self._longest(syllables, place, inner)
-                            break
+            term, end = self._longest(syllables, place, stop)
+            for inner in range(place + 1, end):
+                rival, rival_end = self._longest(syllables, inner, stop)
+                if rival_end > end and ranks.get(rival, 0) > ranks.get(term, 0):
+                    term, end = self._longest(syllables, place, inner)
+                    break
             terms.append(term)
-            starts.append(place)
             place = end
-        return terms, starts
+        return terms
 
     def _longest(self, syllables: list[str], start: int, stop: int) -> tuple[str, int]:
-        found = syllables[start], start + 1
-        if node := self._tree.get(syllables[start]):
-            for place in range(start + 1, min(stop, start + 12)):
-                if child := node.get(syllables[place]):
-                    node = child
-                    if _END in node:
-                        found = node[_END], place + 1
-                elif syllables[place] not in self._fillers:
-                    break
+        found = self._at(syllables, start, stop)
+        return found[-1] if found else (syllables[start], start + 1)
+
+    def _at(self, syllables: list[str], start: int, stop: int) -> list[tuple[str, int]]:
+        """The phrases that start at a place, with their ends, the shortest first."""
+        found, node, place, skipped = [], self._root, start, 0
+        while place < stop:
+            syllable = syllables[place]
+            place += 1
+            if syllable in node:
+                node = node[syllable]
+                if _END in node:
+                    found.append((node[_END], place))
+            elif syllable in self._fillers and node is not self._root and skipped < _MOST_FILLERS:
+                skipped += 1
+            else:
+                break
         return found

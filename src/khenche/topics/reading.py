@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from khenche.topics.phrases import Cutter
+from khenche.topics.phrases import PhraseTree
 from khenche.topics.spelling import syllables
 from khenche.topics.thesaurus import Thesaurus
 from khenche.topics.vocabulary import load_vocabulary
@@ -27,13 +27,12 @@ class Reader:
 
     def __init__(self, thesaurus: Thesaurus, targets: pl.Series) -> None:
         self.thesaurus = thesaurus
-        self.cutter = Cutter(thesaurus.ranks, thesaurus.fillers)
-        self.cutter.add(load_vocabulary().places)
-        self.cutter.add(self._new_words(targets))
+        self._phrases = PhraseTree([*thesaurus.ranks, *load_vocabulary().places], thesaurus.fillers)
+        self._phrases.add(self._new_words(targets))
         self._target_terms = lru_cache(_MOST_TARGETS)(self.terms)
 
     def terms(self, text: str) -> tuple[str, ...]:
-        return tuple(self.cutter.cut(syllables(text))[0])
+        return tuple(self._phrases.cut(syllables(text), self.thesaurus.ranks))
 
     def read(
         self, evidence: str, target: str | None = None, aspects: Sequence[str] = ()

@@ -1,7 +1,7 @@
 """The model-labelled thesaurus: which words name the same thing, and which name nothing."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from khenche.topics.phrases import Rules, data_lines, expand
 
@@ -30,7 +30,7 @@ class Thesaurus:
     families: dict[str, list[str]]
     """The other lines that a user's topic takes in when it names this one."""
 
-    @property
+    @cached_property
     def ranks(self) -> dict[str, int]:
         """Every phrase. Where two overlap, a cue wins, and any wins over a word of the corpus."""
         listed = [*self.rules.sure, *self.rules.hints, *self.roles, *self.states]
