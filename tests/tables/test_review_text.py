@@ -93,15 +93,15 @@ def test_nested_reviews_are_rows_with_their_places_fields(save, name):
         {"title": title, "description": "Khách sạn rất đẹp, gần biển", "user_reviews": reviews}
         for title, reviews in [
             ("Mới mở", []),
-            ("Hoa Mai", [{"Description": text} for text in PRAISE]),
-            ("Sen", [{"Description": "UNKNOWN"}]),
+            ("Hoa Mai", [{"rating": 5}, *({"description": text} for text in PRAISE)]),
+            ("Sen", [{"description": "UNKNOWN"}]),
         ]
     ]
     path = save(
         json.dumps(places) if name == "a.json" else "\n".join(map(json.dumps, places)), name
     )
-    assert texts(path) == [*PRAISE, ""]
-    assert load_table(path).frame["title"].to_list() == ["Hoa Mai"] * 3 + ["Sen"]
+    assert texts(path) == ["", *PRAISE, ""]
+    assert load_table(path).frame["title"].to_list() == ["Hoa Mai"] * 4 + ["Sen"]
 
 
 def test_the_comments_under_a_review_are_not_reviews(save):

@@ -35,16 +35,9 @@ def nested_reviews(record: Record, depth: int = 3) -> list[tuple[Record, Record]
     return [(review, fields | parents) for review, parents in found]
 
 
-def with_parents(review: Record, parents: Record, parent_columns: set[str]) -> Record:
-    """One flat record. Where both have a name, the review keeps it. `parent_columns` grows."""
-    own = {key.casefold() for key in review}
-    inherited = {
-        _PARENT + key if key.casefold() in own or _PARENT + key in parent_columns else key: value
-        for key, value in parents.items()
-    }
-    parent_columns.update(inherited)
-    parent_columns.difference_update(review)
-    return inherited | review
+def inherited(parents: Record, review_keys: set[str]) -> Record:
+    """The parents' fields, renamed where reviews have a field of that name, in any case."""
+    return {_PARENT * (key.casefold() in review_keys) + key: one for key, one in parents.items()}
 
 
 def _lists_reviews(key: str, items: list[Any], record: Record) -> bool:

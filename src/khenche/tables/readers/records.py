@@ -10,7 +10,7 @@ import polars as pl
 
 from khenche.tables.cells import exact_as_float, literal_name
 from khenche.tables.column_names import mentions_review, names_review
-from khenche.tables.readers.nesting import Record, nested_reviews, with_parents
+from khenche.tables.readers.nesting import Record, inherited, nested_reviews
 from khenche.tables.source import LINE, RECORD, Source
 
 MAX_JSON_BYTES = 500_000_000
@@ -165,13 +165,21 @@ def _frames(entries: Iterator[_Entry], source: Source) -> Iterator[pl.DataFrame]
             "{file}: each nested review is a row, with the fields of the record that holds it.",
             code="nested_reviews",
         )
-        entries = (
-            _Entry(with_parents(review, parents, source.parent_columns), line=entry.line)
-            for entry in entries
-            for review, parents in nested_reviews(entry.record)
-        )
+        entries = _unnested(entries, source)
     while batch := list(islice(entries, 5000)):
         yield _frame(batch, source)
+
+
+def _unnested(entries: Iterator[_Entry], source: Source) -> Iterator[_Entry]:
+    rows = ((*pair, entry.line) for entry in entries for pair in nested_reviews(entry.record))
+    review_keys: set[str] = set()
+    # Many at once, since a review may lack a field that the next one has.
+    while batch := list(islice(rows, 5000)):
+        review_keys.update(key.casefold() for review, _, _ in batch for key in review)
+        for review, parents, line in batch:
+            fields = inherited(parents, review_keys)
+            source.parent_columns.update(fields)
+            yield _Entry(fields | review, line=line)
 
 
 def _frame(entries: list[_Entry], source: Source) -> pl.DataFrame:
