@@ -90,6 +90,16 @@ def test_corrected_cells_decide_a_named_topics_reviews(table):
         assert [quote.row for quote in topic.quotes] == [1]
 
 
+def test_a_named_topic_that_is_read_back_is_not_discovered_again(table):
+    cells = pl.DataFrame({"row": range(10), "name": "Vệ sinh", "polarity": "negative"})
+    results = table([DIRTY] * 9 + ["= [? Mong phòng đỡ bẩn]"])
+    topics = find(replace(results, topics=cells)).topics
+    assert [(one.name, one.kind, one.count) for one in topics] == [
+        ("Vệ sinh", "complaint", 9),
+        ("Vệ sinh", "request", 1),
+    ]
+
+
 def test_a_system_without_polarity_takes_the_side_of_most_opinions(found):
     result = Result("Đăng nhập mãi", None, None, "bank", (Opinion("LOG_IN", "negative"),))
     findings = found([result, Result("Xin chào", None, None, "bank"), " "])

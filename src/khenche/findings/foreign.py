@@ -16,8 +16,10 @@ _SYLLABLE = (
     "(?:ie?u?|ia|yeu?|y|u?ay|a[iou]?|e[ou]?|o(?:a[ioy]?|eo?|i)?|u(?:a|e|i|o[iu]?|u|y[aeu]?)?)"
     "(?:[cn]h+|ng+|c+|m+|n+|p+|t+|[ghk])?$"
 )
-# Abbreviations ("sp", "dc"), stretched words, laughter, and a hand run over the keys.
-_NO_LANGUAGE = "^[^aeiouy]*$|[^aeiouy]{5}|^.{18}|aaa|eee|iii|ooo|uuu|yyy|^(?:h[aieu])+$|^o+k"
+# Abbreviations ("sp", "dc"), stretched words, laughter, raw Telex, and a hand run over the keys.
+_NO_LANGUAGE = (
+    "^[^aeiouy]*$|[^aeiouy]{5}|^.{18}|aaa|eee|iii|ooo|uuu|yyy|^(?:h[aieu])+$|^o+k|^dd|j$|uow"
+)
 _BORROWED = """
     account admin app auth bad bill bluetooth body book booking box buffet bug cafe camera card care
     chat check checkin checkout chill clean code combo crash cute date deal decor delay dirty

@@ -14,6 +14,7 @@ from khenche.topics import TopicList, find_alerts, group_remarks
 
 FEWEST = 3
 _MOST_QUOTED = 50
+_WITHIN = 0.7
 
 Places = NDArray[np.uint32]
 
@@ -163,23 +164,35 @@ class _Describer:
 def _as_marked(
     topics: list[TopicFinding], cells: pl.DataFrame, describe: _Describer
 ) -> list[TopicFinding]:
-    """A spreadsheet's columns of named topics may have been corrected, so their cells decide."""
-    remarks = describe.remarks.select("row", "kind").with_row_index("place")
-    marked = []
+    """A spreadsheet's columns of named topics may have been corrected, so their cells decide.
+
+    A cell does not say which remark it means. The topic found under that name does, or else the
+    discovered topics that lie within its reviews, or else the review has only one.
+    """
+    side = pl.col("kind").replace_strict(SIDES, return_dtype=pl.String)
+    remarks = describe.remarks.select("row", "kind", polarity=side).with_row_index("place")
+    marked, absorbed = [], set()
     for (name, polarity), own in cells.group_by("name", "polarity", maintain_order=True):
-        name, kind = str(name), KINDS[POLARITIES.index(polarity)]
-        same = [topic for topic in topics if (topic.name, topic.polarity) == (name, polarity)]
-        fitting = remarks.filter(
-            pl.col("row").is_in(own["row"].implode()),
-            pl.col("kind").is_in([one for one in KINDS if SIDES[one] == polarity]),
-        )
-        if same:
-            found = np.concatenate([topic.remarks for topic in same])
-            places = found[np.isin(found, fitting["place"].to_numpy())]
-        else:  # A cell does not say which remark it means, unless there is only one.
-            places = fitting.filter(pl.col("row").is_unique())["place"].to_numpy()
-        phrases = same[0].phrases if same else (name,)
         rows = np.unique(own["row"].to_numpy())
-        marked.append(describe(name, kind, places, (), phrases, named=True, rows=rows))
+        sided = [topic for topic in topics if topic.polarity == polarity]
+        same = [topic for topic in sided if topic.named and topic.name == name] or [
+            topic
+            for topic in sided
+            if not topic.named and np.isin(topic.rows, rows).mean() >= _WITHIN
+        ]
+        absorbed |= {topic.key for topic in same}
+        fitting = remarks.filter(pl.col("row").is_in(own["row"].implode()), polarity=polarity)
+        alone = fitting.filter(pl.col("row").is_unique())["place"].to_numpy()
+        places = pl.Series("place", np.concatenate([*(topic.remarks for topic in same), alone]))
+        meant = places.cast(pl.UInt32).unique(maintain_order=True).to_frame()
+        meant = meant.join(fitting, on="place", maintain_order="left")
+        usual = KINDS[POLARITIES.index(polarity)]
+        phrases = tuple(phrase for topic in same for phrase in topic.phrases) or (name,)
+        for kind in KINDS:
+            part = meant.filter(kind=kind)
+            unexplained = np.setdiff1d(rows, meant["row"]) if kind == usual else rows[:0]
+            if len(own_rows := np.union1d(part["row"].to_numpy(), unexplained)):
+                found = part["place"].to_numpy()
+                marked.append(describe(name, kind, found, (), phrases, named=True, rows=own_rows))
     names = set(cells["name"])
-    return marked + [topic for topic in topics if topic.name not in names]
+    return marked + [one for one in topics if one.name not in names and one.key not in absorbed]
