@@ -26,6 +26,10 @@ def test_earlier_labels_stay_and_say_nothing_of_a_new_aspect_until_looked_at(tea
 
     team.run("add", "--aspects", "Ví", "--keep-labels")
     assert len(team.export()) == 2
+    team.run("add", "--aspects", "ATM")
+    assert chi.look()["done"] == 0
+    team.run("add", "--keep-labels")
+    assert chi.look()["done"] == len(team.export()) == 2
 
 
 def test_agreement_on_a_new_aspect_counts_only_those_who_saw_it(team, truth):

@@ -207,7 +207,9 @@ def test_a_second_tab_cannot_replace_a_label_that_it_has_not_seen(team, visit, t
         expect(second.locator("#saved")).to_have_text("Chưa lưu")
         assert marked(second) == {"": "negative", "PHÍ": "negative"}
         assert person.look({"review": 1})["task"]["label"] == FEE
-    press(second, "Control+z", "Enter")  # Now it is a choice.
+    press(second, "Control+z")
+    assert marked(second) == {"": "positive"}
+    press(second, "Enter")  # Now it is a choice.
     assert [one["polarity"] for one in team.export().values()] == ["positive"]
 
 

@@ -19,7 +19,10 @@ def add(
     checker: str | None,
     keep_labels: bool,
 ) -> None:
-    """With `keep_labels`, the labels so far count as not mentioning the new aspects."""
+    """With `keep_labels`, the labels so far count as not mentioning the new aspects.
+
+    With none given, it applies to those added earlier.
+    """
     with project.writing() as db:
         _add_aspects(db, aspects, keep_labels)
         for person in add_people(db, annotators, checker):
@@ -36,7 +39,7 @@ def _add_aspects(db: sqlite3.Connection, new: Mapping[str, Aspect], keep_labels:
     if known := [name for name in new if name in aspects]:
         raise KhencheError(f"The project already has the aspect {known[0]}.")
     (last,) = db.execute("SELECT coalesce(max(id), 0) FROM history").fetchone()
-    for name, aspect in new.items():
+    for name, aspect in (new or (aspects if keep_labels else {})).items():
         aspects[name] = {**aspect, "added_after": 0 if keep_labels else last}
     check_count(len(aspects))
     write_settings(db, aspects=aspects)

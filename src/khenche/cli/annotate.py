@@ -104,7 +104,7 @@ def add(
     from khenche.annotate.aspects import read_aspects, split_names
 
     new, names = read_aspects(aspects or ()), split_names(annotators or ())
-    if not (new or names or checker):
+    if not (new or names or checker or keep_labels):
         raise KhencheError("Say what to add, with --annotators, --checker or --aspects.")
     with open_project(project) as opened:
         additions.add(
@@ -116,8 +116,14 @@ def add(
         )
     if new:
         note(f"Added the aspects: {', '.join(new)}.")
-    if new and not keep_labels:
-        note("Labelled reviews come back, with their labels, to be looked at for these.")
+    if keep_labels:
+        note("The labels so far count as not mentioning the added aspects.")
+    elif new:
+        note(
+            "Labelled reviews come back, with their labels, to be looked at for these, and "
+            "`export` leaves them out until then. If none of them needs it, run: "
+            f"khenche annotate add {project} --keep-labels"
+        )
     if names or checker:
         note(f"For the new people's links, run: khenche annotate links {project}")
 

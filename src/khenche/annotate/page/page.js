@@ -5,7 +5,7 @@
 import { byId, language, offerLanguages } from "../common/common.js";
 import { findAspects, spellsName } from "./search.js";
 import { open, save } from "./server.js";
-import { aspectIds, CHOICES, draftOf, isEdited, OVERALL, state, undecidedRows, UNMENTIONED } from "./state.js";
+import { aspectIds, canUndo, CHOICES, draftOf, firstDraft, isEdited, OVERALL, state, undecidedRows, UNMENTIONED } from "./state.js";
 import { draw, say, showCursor } from "./view.js";
 
 const POLL_MS = 3000;
@@ -125,8 +125,8 @@ async function go(where) {
 
 function undo() {
   if (search.value) cancelSearch();
-  else if (state.earlierDrafts.length && !state.busy) Object.assign(state, { draft: state.earlierDrafts.pop(), hint: "" });
-  else go("previous");
+  else if (state.busy || !canUndo()) go("previous");
+  else Object.assign(state, { draft: state.earlierDrafts.pop() ?? firstDraft(), hint: "" });
 }
 
 function scrollText(pages) {

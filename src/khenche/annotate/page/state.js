@@ -52,6 +52,7 @@ export function firstDraft() {
 }
 
 export const isEdited = () => Boolean(state.draft) && Object.entries(firstDraft()).some(([row, choice]) => state.draft[row] !== choice);
+export const canUndo = () => state.earlierDrafts.length > 0 || isEdited();
 
 export function undecidedRows() {
   return state.draft[OVERALL] === "useless" ? [] : [OVERALL, ...aspectIds()].filter((row) => !state.draft[row]);

@@ -1,6 +1,6 @@
 // Draws the state.
 import { byId, language, make, speaker } from "../common/common.js";
-import { CHOICES, draftOf, labelOf, othersChoices, OVERALL, state, undecidedRows, UNMENTIONED } from "./state.js";
+import { canUndo, CHOICES, draftOf, labelOf, othersChoices, OVERALL, state, undecidedRows, UNMENTIONED } from "./state.js";
 import { WORDS } from "./words.js";
 
 export const say = speaker(WORDS);
@@ -61,7 +61,7 @@ export function draw() {
   byId("count").textContent = say("count", place);
   byId("back").disabled = !place.previous;
   byId("forward").disabled = !place.position;
-  byId("undo").disabled = !place.previous && !state.earlierDrafts.length;
+  byId("undo").disabled = !place.previous && !canUndo();
   for (const id of ["reading", "overall", "save", "hint"]) byId(id).hidden = !place.task;
   byId("choices").hidden = !place.task || !(briefing.aspects.length || place.task.others.length);
   byId("empty").hidden = Boolean(place.task);
