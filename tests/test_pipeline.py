@@ -31,6 +31,7 @@ def test_files_from_two_sites_are_compared(analyzer, job, tmp_path):
     for _ in range(2):  # The second time, the folder has the results too.
         rows = run_job(job, analyzer).findings.reviews.rows
     assert rows["group"].to_list() == ["a.csv", "a.csv", "b.csv"]
+    assert rows["stars"].to_list() == [1, 5, 4.5]
     assert read_table(job.output)["text"].to_list() == [*REVIEWS, "Hồ bơi rất đẹp\nWifi yếu"]
     assert json.loads(job.report.read_bytes())["reviews"]["total"] == 3
     with pytest.raises(KhencheError, match="also the input"):

@@ -65,6 +65,14 @@ def test_a_sellers_reply_is_never_read(save, review, reply):
     assert texts(save(as_rows({reply: REPLIES, review: BLAME}))) == BLAME
 
 
+def test_a_disliked_thing_is_blamed_and_no_answer_is_left_out(save, analyzer):
+    cells = ["Bữa sáng", "Không có", "Ko có gì ạ.", "Mọi thứ hoàn hảo", "Wifi yếu"]
+    found = texts(save(as_rows({"Liked": [PRAISE[2]] * 5, "Disliked": cells})))
+    disliked = [text.partition("\n")[2] for text in found]
+    assert disliked == ["Không thích bữa sáng", "", "", *cells[3:]]
+    assert analyzer.analyze(found[0], domain="hotel").mixed
+
+
 def test_feedback_is_the_customers_unless_they_have_another_column(save):
     assert texts(save(as_rows({"id": "123", "Phản hồi": BLAME}))) == BLAME
     handled = ["Đã gọi lại cho khách", "Đã báo kỹ thuật", "Không liên lạc được"]

@@ -1,9 +1,11 @@
-"""A review without what the site or the export has put into it."""
+"""A cell as its writer meant it, without what the site or the export has put into it."""
 
 import html
 import re
 
 import polars as pl
+
+from khenche.tables.review_column import JUDGING
 
 _PLACEHOLDER = r"^\s*(UNKNOWN|NULL|null|None|NaN|nan|undefined|#?N/A|n/a|#[A-Z/0]+[!?])\s*$"
 _MARKUP = r"&(#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z][A-Za-z0-9]+);|(?i:<br ?/?>|</?(p|b|i|div)>)"
@@ -11,6 +13,11 @@ _TRANSLATED = r"\((Translated by Google|Bản dịch của Google|Do Google dị
 _ORIGINAL = r"\((Original|Bản gốc|Gốc|Nguyên văn|Nguyên bản)\)"
 # Google puts its translation before the original, or after it.
 _TRANSLATION = rf"(?s)^\s*{_TRANSLATED}(.*?{_ORIGINAL})?\s*|\s*{_TRANSLATED}.*"
+_NO_ANSWER = (
+    r"(?i)^\W*((không|khong|ko|k|chưa|no|none|nothing)( (có|co|gì|gi|ý kiến|góp ý|cả|hết|ạ))*)?\W*$"
+)
+_FEW_WORDS = r"^\s*\pL+([\s,]+\pL+){0,4}[\s.]*$"
+_SATISFIED = r"\b(k|gì|cả|hết|đều|mọi|hảo|hài lòng|ưng|oke?|okay|xuất sắc|all|no|nothing|perfect)\b"
 
 
 def cleaned(texts: pl.Series) -> pl.Series:
@@ -21,6 +28,20 @@ def cleaned(texts: pl.Series) -> pl.Series:
     if texts.str.contains("Google", literal=True).any():
         texts = texts.str.replace(_TRANSLATION, "")
     return texts
+
+
+def answered(texts: pl.Series) -> pl.Series:
+    """Beside other answers, `Không có` only says that this question has none."""
+    worded = texts.str.normalize("NFC")
+    empty = worded.str.contains(_NO_ANSWER) & ~worded.str.contains(r"\p{So}")
+    return texts.set(empty.fill_null(False), None)
+
+
+def as_blame(texts: pl.Series) -> pl.Series:
+    """Under "disliked", a bare `Bữa sáng` is a complaint, which it would not be alone."""
+    lower = texts.str.normalize("NFC").str.to_lowercase()
+    bare = lower.str.contains(_FEW_WORDS) & ~lower.str.contains(f"{JUDGING}|{_SATISFIED}")
+    return ("Không thích " + lower.str.strip_chars()).zip_with(bare.fill_null(False), texts)
 
 
 def _character(markup: re.Match[str]) -> str:

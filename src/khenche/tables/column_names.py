@@ -11,12 +11,14 @@ _REVIEW = (
     "reviews?|comments?|texts?|contents?|body|feedbacks?|message|sentences?|cmt|"
     "noi ?dung|binh ?luan|nhan ?xet|danh ?gia|phan ?hoi|y ?kien|gop y|cam nhan|van ban|loi nhan"
 )
+_BLAME = (
+    "negatives?|cons|dislike[ds]?|(nhuoc|khuyet) diem|diem (tru|yeu)|che$|"
+    "(diem )?(chua|khong) (hai long|thich|tot)|tieu cuc"
+)
 _PRAISE_OR_BLAME = (
-    "positives?|negatives?|pros|cons|(dis)?liked?|dislikes|improve(ments?)?|suggestions?|"
-    "complaints?|(uu|nhuoc|khuyet) diem|diem (cong|tru|manh|yeu)|(diem )?(chua |khong )?hai long|"
-    "(diem )?((chua|khong|yeu) )?(?<!giai )(?<!chu )(?<!so )thich|(diem )?(chua )?tot|khen|che$|"
-    "tich cuc|tieu cuc|(diem )?(can )?cai thien|gop y|de xuat|de nghi|kien nghi|mong muon|"
-    "phan nan|khieu nai"
+    f"{_BLAME}|positives?|pros|liked?|suggestions?|complaints?|uu diem|diem (cong|manh)|"
+    "(diem )?(hai long|tot|(yeu )?(?<!giai )(?<!chu )(?<!so )thich)|khen|tich cuc|gop y|de xuat|"
+    "de nghi|kien nghi|mong muon|phan nan|khieu nai|improve(ments?)?|(diem )?(can )?cai thien"
 )
 _OPEN_QUESTION = (
     "why|think|experience|(vi|tai|ra) sao|ly do|the nao|nghi gi|chia se|trai nghiem|cam thay"
@@ -79,6 +81,12 @@ def mentions_review(name: str) -> bool:
 def names_praise_or_blame(name: str) -> bool:
     """As `Negative review` and `Bạn thích điều gì?` do."""
     return _has(_PRAISE_OR_BLAME, _words(name))
+
+
+def names_blame(name: str) -> bool:
+    """Whether the name asks for what was wrong, and for nothing else."""
+    words = _words(name)
+    return _has(_BLAME, words) and not _has("va|hay|hoac|and|or", words)
 
 
 def asks_opinion(name: str) -> bool:

@@ -24,7 +24,7 @@ _CLEAR_LEAD = 2
 _NOT_PROSE = re.compile(r'^\s*(\{|\[[{"\d\]]).*|(?<!\S)\S*(://|www\.|\w@\w)\S*', re.DOTALL)
 _WORD = re.compile(r"(?<![^\W_])(?:[^\W\d_]|[\u0300-\u036f])++(?!\d)")
 # Words that few reviews do without, and that names, addresses and categories lack.
-_JUDGING = (
+JUDGING = (
     r"\b(rất|quá|lắm|hơi|khá|không|ko|chưa|nhưng|được|nên|cần|mong|bị|tốt|đẹp|sạch|ngon|ổn|ok|tệ|"
     r"kém|yếu|bẩn|ồn|đắt|nhanh|chậm|tuyệt|thích|thân thiện|nhiệt tình|"
     r"rat|khong|tot|dep|duoc|very|not|good|bad|was)\b"
@@ -66,7 +66,7 @@ def choose_review_columns(frame: pl.DataFrame, file: str = "the file") -> list[s
 
     def is_rival(name: str) -> bool:
         close = scores[name] * _CLEAR_LEAD > scores[chosen[0]]
-        opinions = _weight(name) == 1 and _share(frame[name], _JUDGING) > 0.5
+        opinions = _weight(name) == 1 and _share(frame[name], JUDGING) > 0.5
         # With no header to go by, a second column of opinions is not left out unasked.
         unclear = close and opinions if answers else close or (opinions and _is_open(frame[name]))
         return unclear and not (answers and _is_copy(frame[name], frame[chosen[0]]))
@@ -94,7 +94,8 @@ def review_scores(frame: pl.DataFrame) -> dict[str, float]:
     for name, (variety, length) in measured.items():
         weight = _weight(name)
         alone = frame.width == 1 or (worded == [name] and weight >= 1 and length > 1)
-        if alone or length >= (2 if weight >= 1 else 6) or (weight > 1 and variety):
+        likely = weight >= 1 or _share(sample[name], JUDGING) > 0.5
+        if alone or length >= (2 if likely else 6) or (weight > 1 and variety):
             scores[name] = (variety + 1) * weight
     # Reviews can all be blank, or be only emoji.
     plain = [
@@ -108,7 +109,7 @@ def review_scores(frame: pl.DataFrame) -> dict[str, float]:
 def holds_opinions(column: pl.Series) -> bool:
     """Whether a column that is not read could be missed."""
     is_text = column.dtype == pl.String and _prose(column)[1] >= 2
-    return is_text and _is_open(column) and _share(column, f"{_JUDGING}|{_SELLER_SAYS}") > 0.25
+    return is_text and _is_open(column) and _share(column, f"{JUDGING}|{_SELLER_SAYS}") > 0.25
 
 
 def _weight(name: str) -> float:
@@ -127,7 +128,7 @@ def _is_answer(column: pl.Series) -> bool:
     """Whether both the header and the cells say that customers wrote their opinions here."""
     name = column.name
     plainly = names_review(name) or names_praise_or_blame(name)
-    judges = _share(column, _JUDGING) > 0.25 and _prose(column)[1] >= 2
+    judges = _share(column, JUDGING) > 0.25 and _prose(column)[1] >= 2
     return asks_opinion(name) and _is_open(column) and (plainly or judges)
 
 

@@ -7,8 +7,8 @@ import polars as pl
 
 from khenche.errors import KhencheError, Note
 from khenche.tables.cells import as_text, is_empty
-from khenche.tables.cleaning import cleaned
-from khenche.tables.column_names import find_column, match_name
+from khenche.tables.cleaning import answered, as_blame, cleaned
+from khenche.tables.column_names import find_column, match_name, names_blame
 from khenche.tables.layout import JOINED, POINTER, find_name, our_names
 from khenche.tables.legibility import damaged_words
 from khenche.tables.review_column import choose_review_columns, holds_opinions
@@ -46,6 +46,10 @@ class ReviewText:
         parts = []
         for name in self.sources:
             texts = cleaned(as_text(frame[name]))
+            if any(name in names and len(names) > 1 for names in self.by_part.values()):
+                texts = answered(texts)
+            if names_blame(name):
+                texts = as_blame(texts)
             unread = is_empty(texts)
             if self.source_column:
                 reading = [label for label, names in self.by_part.items() if name in names]
