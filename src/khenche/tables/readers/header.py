@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, zip_longest
 from statistics import median_high
 from typing import NamedTuple
@@ -91,7 +91,8 @@ def _two_rows(rows: Sequence[Row]) -> list[str] | None:
         return None
     if min(_evidence(rows[0], rows[2:50]), _evidence(rows[1], rows[2:50])) <= 0:
         return None
-    groups = accumulate([upper for upper, _ in pairs], lambda earlier, upper: upper or earlier)
+    uppers = [upper for upper, _ in pairs]
+    groups: Iterable[str] = accumulate(uppers, lambda earlier, upper: upper or earlier)
     lowers = Counter(lower for _, lower in pairs)
     return [
         f"{group} {lower}" if lower and lowers[lower] > 1 else lower or upper
