@@ -208,7 +208,7 @@ def test_a_second_tab_cannot_replace_a_label_that_it_has_not_seen(team, visit, t
         assert marked(second) == {"": "negative", "PHÍ": "negative"}
         assert person.look({"review": 1})["task"]["label"] == FEE
     press(second, "Control+z")
-    assert marked(second) == {"": "positive"}
+    assert marked(second) == {"": "positive", "PHÍ": "unmentioned"}
     press(second, "Enter")  # Now it is a choice.
     assert [one["polarity"] for one in team.export().values()] == ["positive"]
 
