@@ -87,7 +87,7 @@ def test_every_code_on_the_way_to_a_report_is_worded_in_both_languages(page, ser
     assert all(page.locator("[data-say]").all_text_contents())
 
     package = Path(khenche.__file__).parent
-    parts = ("tables/*.py", "topics/*.py", "findings/*.py", "pipeline.py", "service/*.py")
+    parts = ("tables/**/*.py", "topics/*.py", "findings/*.py", "pipeline.py", "service/*.py")
     trees = [ast.parse(path.read_text("utf-8")) for part in parts for path in package.glob(part)]
     codes = {
         node.value.value
@@ -117,9 +117,7 @@ def test_a_file_gives_the_report_and_the_workbook_on_a_phone(page, server, tmp_p
 
 def test_each_refusal_is_in_vietnamese_and_leads_to_its_cure(page, server, tmp_path):
     question = "<i>" + "Xin cho y kien them. " * 12 + "1"
-    lines = (
-        f"x,{question}\nPhong râ\u0301t bâ\u0309n,Nhân viên thân thiê\u0323n vui ve\u0309\n"
-    )
+    lines = f"x,{question}\nPhong râ\u0301t bâ\u0309n,Nhân viên thân thiê\u0323n vui ve\u0309\n"
     (tmp_path / "a.csv").write_bytes(lines.encode("cp1258"))
     page.goto(server.url)
     drop(page, tmp_path / "a.csv")
