@@ -54,6 +54,23 @@ def first_quotes(reviews: Reviews, remarks: pl.DataFrame) -> list[Quote]:
     return [found for _, found in chosen.values()]
 
 
+def topic_quotes(reviews: Reviews, remarks: pl.DataFrame, name: str, side: str) -> list[Quote]:
+    """Of the most typical remarks, first those that bear out the name and say something more."""
+    candidates, named = remarks.head(_CANDIDATES), _vocabulary(name)
+    # A complaint inside a happy review is more often mild, or misread.
+    moods = reviews.rows["polarity"].gather(candidates["row"])
+    merits = [
+        2 * len(named & words) / max(len(named), 1) + (len(words - named) >= 3) + (mood == side)
+        for words, mood in zip(map(_vocabulary, candidates["evidence"]), moods, strict=True)
+    ]
+    return _best_quotes(reviews, candidates, merits)
+
+
+def _best_quotes(reviews: Reviews, remarks: pl.DataFrame, merits: list[float]) -> list[Quote]:
+    order = pl.Series(merits, dtype=pl.Float64)
+    return first_quotes(reviews, remarks.sort(order, descending=True, maintain_order=True))
+
+
 def word_shares(remarks: pl.DataFrame) -> dict[str, float]:
     """For each word, the share of remarks that use it."""
     return _shares(list(map(_vocabulary, _spread(remarks, 10 * _CANDIDATES)["evidence"])))
@@ -70,8 +87,8 @@ def typical_quotes(reviews: Reviews, remarks: pl.DataFrame, usual: dict[str, flo
         # The floor favours a full clause over both two words and a ramble.
         return float((confidence or 1) ** 2 * typical / max(len(vocabulary), 8))
 
-    merits = pl.Series(list(map(merit, vocabularies, candidates["confidence"])), dtype=pl.Float64)
-    return first_quotes(reviews, candidates.sort(merits, descending=True, maintain_order=True))
+    merits = list(map(merit, vocabularies, candidates["confidence"]))
+    return _best_quotes(reviews, candidates, merits)
 
 
 def _spread(remarks: pl.DataFrame, count: int) -> pl.DataFrame:

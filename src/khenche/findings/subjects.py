@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from khenche.findings.quotes import Quote, first_quotes, quote, typical_quotes
+from khenche.findings.quotes import Quote, quote, topic_quotes, typical_quotes
 from khenche.findings.reviews import POLARITY, Reviews
 from khenche.findings.tally import interval
 from khenche.schema import KINDS, POLARITIES, SIDES, Kind, Polarity
@@ -136,7 +136,10 @@ class _Describer:
     ) -> TopicFinding:
         own = self.remarks.select("row", "start", "end", "evidence", "confidence")[places]
         rows = np.unique(own["row"].to_numpy()) if rows is None else rows
-        quotes = first_quotes(self.reviews, own) if name else typical_quotes(self.reviews, own, {})
+        if name:
+            quotes = topic_quotes(self.reviews, own, name, SIDES[kind])
+        else:
+            quotes = typical_quotes(self.reviews, own, {})
         stars, most_in = self._mean_stars(rows), self._most_in(rows)
         return TopicFinding(name, kind, rows, places, quotes, said, phrases, named, stars, most_in)
 

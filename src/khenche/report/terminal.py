@@ -25,7 +25,7 @@ def summary(findings: Findings, lang: str) -> str:
         lines += [sentences.claim(claim), *(f"  {sentences.claim(c, 'cause')}" for c in causes)]
     rankings = {
         "Alerts": [
-            (alert.count, f"{names[alert.key]}: “{excerpt(alert.quotes[0].evidence, 50)}”")
+            (alert.count, f"{names[alert.key]}: “{excerpt(alert.quotes[0].evidence, 100)}”")
             for alert in findings.alerts
         ],
         "Fix first": [(one.count, names[one.key]) for one in findings.topics_of("complaint")],
