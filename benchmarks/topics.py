@@ -83,7 +83,7 @@ def bertopic_groups(rows: list[int], texts: list[str]) -> list[Iterable[int]]:
 
 
 def planted_problems(data: Path, analyse: Analyse, part: str, bertopic: bool) -> Iterator[str]:
-    yield "| File | Problems | System | Mean F1 of the best topic | CPU seconds |\n|---|--:|---|--:|--:|"
+    yield "| File | Problems | System | Mean F1 | CPU seconds |\n|---|--:|---|--:|--:|"
     for name, lines in sections(f"{part}.txt").items():
         real, domain = real_file(data, name)
         texts, planted = plant(real, lines)
@@ -98,8 +98,8 @@ def planted_problems(data: Path, analyse: Analyse, part: str, bertopic: bool) ->
             else:
                 topics = group_remarks(remarks, thesaurus=load_thesaurus(system == "khenche"))
                 groups = [topic.rows for topic in topics if topic.kind == "complaint"]
-            seconds = time.process_time() - start
-            yield f"| {name} | {len(planted)} | {system} | {best_f1(groups, planted):.0f} | {seconds:.1f} |"
+            seconds, score = time.process_time() - start, best_f1(groups, planted)
+            yield f"| {name} | {len(planted)} | {system} | {score:.0f} | {seconds:.1f} |"
 
 
 def named_topics(data: Path, analyse: Analyse, part: str) -> Iterator[str]:

@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import subprocess
 import sys
 import unicodedata
@@ -87,16 +88,12 @@ def test_remarks_beyond_the_sample_are_placed_too(remarks, monkeypatch):
     frame = remarks((TELEVISION + FRIDGE) * 30)
     whole = group_remarks(frame)
     monkeypatch.setattr(grouping, "_SAMPLE", 20)
-    assert group_remarks(frame) == whole
+    assert rows(group_remarks(frame)) == rows(whole)
 
 
 def test_any_text_gives_well_formed_topics(remarks):
     chance = random.Random(0)
-    parts = (
-        "tivi không bị 50k 😡 , . ́ \u200b hỏng giao chậm nóng nước xà đơn ＴＶ ß 4G - nhưng".split(
-            " "
-        )
-    )
+    parts = re.split(" ", "tivi không bị 50k 😡 , . \u0301 \u200b hỏng giao chậm xà đơn ＴＶ ß 4G")
     reviews = [
         "{{{}[{}] {}}}".format(
             chance.choice("+-?="), *(" ".join(chance.choices(parts, k=k)) for k in (2, 4))

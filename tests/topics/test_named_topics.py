@@ -53,7 +53,8 @@ def test_saved_topics_find_the_same_reviews(remarks, tmp_path):
 
 
 def test_a_list_is_read_as_people_type_it(tmp_path):
-    typed = "# mine\r\n\r\n Giao hàng : ship; vận chuyển,,\r\nGiá\r\nGiao hàng: giờ giao\r\nPin\tsạc\tpin"
+    lines = "# mine", "", " Giao hàng : ship; vận chuyển,,", "Giá", "Giao hàng: giờ giao"
+    typed = "\r\n".join([*lines, "Pin\tsạc\tpin"])
     (tmp_path / "topics.txt").write_bytes(typed.encode("utf-8-sig"))
     assert read_topic_list(tmp_path / "topics.txt") == {
         "Giao hàng": ("ship", "vận chuyển", "giờ giao"),

@@ -7,7 +7,7 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 import polars as pl
@@ -41,7 +41,7 @@ def find_alerts(
             for name, place, sentence in hits:
                 if row in found[name]:
                     continue
-                if span := _passage(place, sentence, own):
+                if span := _passage(text, place, sentence, own):
                     found[name][row] = Passage(row, *span)
     return tuple(
         Alert(name, watch.english[name], tuple(own.values())) for name, own in found.items() if own
@@ -49,14 +49,19 @@ def find_alerts(
 
 
 def _passage(
-    place: int, sentence: tuple[int, int], remarks: list[tuple[str, int, int]]
+    text: str, place: int, sentence: tuple[int, int], remarks: list[tuple[str, int, int]]
 ) -> tuple[int, int] | None:
-    """What to quote for a phrase at a place, unless the review is not complaining there."""
-    kinds = {kind for kind, _, _ in remarks}
+    """What to quote for a phrase at a place, unless it stands in praise."""
+    kinds, span = {kind for kind, _, _ in remarks}, sentence
     for kind, start, end in remarks:
         if start <= place < end:
-            return None if kind == "praise" else (min(start, sentence[0]), max(end, sentence[1]))
-    return None if kinds == {"praise"} else sentence
+            kinds, span = {kind}, (start, end)
+    # The model's word is not enough: it can carry a review's praise over to a bare report.
+    words = syllables(text[slice(*span)])
+    praising = not load_thesaurus().good.isdisjoint([*words, *map(" ".join, pairwise(words))])
+    if kinds == {"praise"} and praising and "bị" not in words:
+        return None
+    return min(span[0], sentence[0]), max(span[1], sentence[1])
 
 
 class _Watch:

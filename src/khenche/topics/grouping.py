@@ -20,7 +20,7 @@ from khenche.topics.records import Topic, TopicList
 from khenche.topics.thesaurus import Thesaurus, load_thesaurus
 
 _SAMPLE = 60_000  # the remarks that words are learned from
-_NAMED_FROM = 120  # the remarks that a name is chosen from
+_NAMED_FROM = 150  # the remarks that a name is chosen from
 _KIND_ORDER: tuple[Kind, ...] = ("complaint", "request", "praise", "neutral")
 
 Places = NDArray[np.uint32]
@@ -48,7 +48,8 @@ class _Grouping:
     def __init__(self, remarks: pl.DataFrame, named: TopicList, thesaurus: Thesaurus) -> None:
         self._remarks, self._named, self._known = remarks, named, thesaurus
         self._rows = remarks["row"].to_numpy()
-        self._reader = Reader(thesaurus, remarks["target"])
+        self._evidence, self._targets = remarks["evidence"], remarks["target"]
+        self._reader = Reader(thesaurus, self._targets)
         self._step = ceil(remarks.height / _SAMPLE)
         sample = remarks["evidence", "target", "aspects"].gather_every(self._step)
         self._sample = [self._reader.read(*remark) for remark in sample.iter_rows()]
@@ -123,14 +124,20 @@ class _Grouping:
     def _topic(
         self, kind: Kind, places: Places, thing: str, quality: str, name: str | None = None
     ) -> Topic:
-        step = ceil(len(places) / _NAMED_FROM)
-        sample, others = places[::step], np.delete(places, slice(None, None, step))
-        rows = self._remarks["evidence", "target"][sample].rows()
-        texts = [evidence for evidence, _ in rows]
-        readings = [self._read(place, *row) for place, row in zip(sample, rows, strict=True)]
+        # The remarks of the sample are read already, so they come first.
+        places = places[np.argsort(places % self._step > 0, kind="stable")]
+        enough = max(int(np.sum(places % self._step == 0)), _NAMED_FROM // 10)
+        chosen = slice(0, enough, ceil(enough / _NAMED_FROM))
+        sample, others = places[chosen], np.delete(places, chosen)
+        texts = [self._evidence[place] for place in sample.tolist()]
+        readings = [
+            self._read(place, text, self._targets[place])
+            for place, text in zip(sample.tolist(), texts, strict=True)
+        ]
         key, stands_for = thing or quality, self._things.stands_for
         namer = Namer(self._known, kind, readings, lambda term: key in stands_for(term))
         order = np.argsort([-one for one in map(namer.typicality, readings, texts)], kind="stable")
+        typical = [texts[place] for place in order]
         if name is not None:
             named, phrases = True, self._named[name]
         else:
@@ -139,13 +146,13 @@ class _Grouping:
             name = next(free, None) or " ".join(readings[order[0]].terms[:6])
             self._taken.add((kind, fold(name)))
             named, phrases = False, tuple(namer.phrases(quality if thing else "")) or (name,)
-            name = as_typed(name, texts)
+            name = as_typed(name, typical)
         return Topic(
             name=name,
             kind=kind,
             rows=tuple(np.unique(self._rows[places]).tolist()),
-            said=tuple(as_typed(one, texts) for one in namer.said()[:5] if one not in name)[:4],
-            quotes=tuple(dict.fromkeys(texts[place] for place in order))[:3],
+            said=tuple(as_typed(one, typical) for one in namer.said()[:5] if one not in name)[:4],
+            quotes=tuple(dict.fromkeys(typical))[:3],
             phrases=phrases,
             named=named,
             remarks=np.concatenate([sample[order], others]),

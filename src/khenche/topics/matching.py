@@ -1,12 +1,11 @@
 """Finds the remarks of the topics that a user has named, in the user's words and in others.
 
-A remark matches by a phrase, or by what the thesaurus takes the phrase to mean. One that matches
-no topic goes by its other words: how often they stand in a topic's matches in this file, and how
-near they lie to its phrases.
+A remark matches by a phrase, or by what the thesaurus takes the phrase to mean. The matches then
+teach which other words point to each topic in this file, and those place the remarks left over.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -16,10 +15,11 @@ from khenche.topics.reading import Reader, Reading
 from khenche.topics.records import TopicList
 from khenche.topics.vocabulary import load_vocabulary
 
-_LINE = "@"  # starts a clue that is a line of the thesaurus, not a term
-_LIKENESS_WEIGHT = 0.6
-_LEAST_AFFINITY = 0.7
+_LINE = "@"  # starts a clue that is a line of the thesaurus or an aspect, not a term
+_LEAST_AFFINITY = 0.7  # a clue's share in a topic, plus its likeness to the topic's phrases
+_OTHER_THING = 0.75
 _DOUBT = 3  # remarks that a word is taken to have elsewhere, so that a rare one proves little
+_BARE = PieceCache(strip_accents)
 
 
 class NamedTopics:
@@ -27,129 +27,107 @@ class NamedTopics:
         self, named: TopicList, readings: Sequence[Reading], reader: Reader, things: Things
     ) -> None:
         self._known, self._things = reader.thesaurus, things
-        phrases = {
-            name: [(phrase, reader.read(phrase)) for phrase in (*own, name) if reader.terms(phrase)]
-            for name, own in named.items()
-        }
-        self._typed: dict[str, list[tuple[str, bool, str]]] = defaultdict(list)
-        for name, own in phrases.items():
-            for phrase, reading in own:
-                words, bare = " ".join(reading.terms), phrase.isascii()
-                words = strip_accents(words) if bare else words
-                self._typed[words.split()[0]].append((f" {words} ", bare, name))
-        self._meant = self._meanings(
-            {name: [one for _, one in own] for name, own in phrases.items()}
-        )
-        self._affinity = self._learn(readings, phrases)
+        # Under its first syllable, each phrase, whether it has no accents, and its topic.
+        self._typed = defaultdict[str, list[tuple[str, bool, str]]](list)
+        self._phrases: dict[str, list[Reading]] = {name: [] for name in named}
+        for name, own in named.items():
+            for phrase in dict.fromkeys((*own, name)):
+                if (reading := reader.read(phrase)).terms:
+                    self._phrases[name].append(reading)
+                    words, bare = " ".join(reading.terms), phrase.isascii()
+                    words = strip_accents(words) if bare else words
+                    self._typed[words.split()[0]].append((f" {words} ", bare, name))
+        self._meant = self._meanings()
+        self._pointers = self._learn(readings)
 
     def of(self, reading: Reading) -> list[str]:
+        """The names of a remark's topics."""
         clues = self._clues(reading)
-        if names := self._matched(reading, clues):
-            return names
-        best = max((self._affinity[clue] for clue in clues if clue in self._affinity), default=None)
-        return [best[1]] if best else []
+        pointers = [self._pointers[clue] for clue in clues if clue in self._pointers]
+        return self._matched(reading, clues) or ([max(pointers)[1]] if pointers else [])
 
     def _content(self, terms: Iterable[str]) -> list[str]:
-        known = self._known
-        return [
-            term
-            for term in terms
-            if term[0].isalnum() and (term not in known.roles or self._things.stands_for(term))
-        ]
+        roles, stands_for = self._known.roles, self._things.stands_for
+        return [one for one in terms if one[0].isalnum() and (one not in roles or stands_for(one))]
+
+    def _line(self, term: str) -> str | None:
+        return self._known.broad.get(term) or self._known.qualities.get(term)
 
     def _clues(self, reading: Reading) -> dict[str, None]:
-        """A remark's telling terms, and the lines that it stands for."""
-        known, terms = self._known, self._content(reading.terms)
-        lines = [
-            *self._things.of(reading),
-            *(
-                table[term]
-                for term in terms
-                for table in (known.broad, known.qualities)
-                if term in table
-            ),
-        ]
+        """A remark's telling terms, and the lines and aspects that it stands for."""
+        terms = self._content(reading.terms)
+        lines = [*self._things.of(reading), *filter(None, map(self._line, terms)), *reading.aspects]
         return dict.fromkeys([*terms, *(_LINE + line for line in lines)])
 
-    def _meanings(self, phrases: dict[str, list[Reading]]) -> dict[str, list[tuple[set[str], str]]]:
+    def _meaning(self, phrase: Reading) -> tuple[str, ...]:
+        """The clues that a remark needs, to say what a phrase says."""
+        terms = self._content(phrase.terms)
+        if phrase.subjects:
+            return tuple(_LINE + subject for subject in phrase.subjects)
+        if len(terms) == 1 and not self._line(terms[0]):
+            return tuple(_LINE + thing for thing in self._things.stands_for(terms[0])[-1:])
+        return tuple(_LINE + line if (line := self._line(term)) else term for term in terms)
+
+    def _meanings(self) -> dict[str, list[tuple[set[str], str]]]:
         """Under one of its clues, each set of clues that means a topic."""
-        known, owners = self._known, defaultdict[tuple[str, ...], dict[str, None]](dict)
-        for name, own in phrases.items():
-            for reading in own:
-                terms = self._content(reading.terms)
-                lines = [known.broad.get(term) or known.qualities.get(term) for term in terms]
-                if reading.subjects and (len(terms) == 1 or len(reading.subjects) == 1):
-                    clues = [_LINE + reading.subjects[0]]
-                elif len(terms) == 1 and not lines[0]:
-                    clues = [_LINE + one for one in self._things.stands_for(terms[0])[-1:]]
-                else:
-                    clues = [
-                        _LINE + line if line else term
-                        for term, line in zip(terms, lines, strict=True)
-                    ]
-                if clues:
-                    owners[tuple(clues)][name] = None
-        for clues, names in list(owners.items()):
-            for line in known.families.get(clues[0][1:], ()) if len(clues) == 1 else ():
+        owners: dict[tuple[str, ...], set[str]] = {}
+        for name, phrases in self._phrases.items():
+            for clues in filter(None, map(self._meaning, phrases)):
+                owners.setdefault(clues, set()).add(name)
+        for (first, *others), names in list(owners.items()):
+            for line in () if others else self._known.families.get(first.removeprefix(_LINE), ()):
                 owners.setdefault((_LINE + line,), names)
-        meant = defaultdict(list)
+        meant: dict[str, list[tuple[set[str], str]]] = {}
         for clues, names in owners.items():
             # A user who gives two topics one meaning tells them apart by their words.
             if len(names) == 1:
-                meant[clues[0]].append((set(clues), *names))
-        return dict(meant)
+                meant.setdefault(clues[0], []).append((set(clues), min(names)))
+        return meant
 
     def _matched(self, reading: Reading, clues: dict[str, None]) -> list[str]:
-        names = [
-            name
-            for clue in clues
-            for needed, name in self._meant.get(clue, ())
-            if needed <= clues.keys()
-        ]
-        text = f" {' '.join(reading.terms)} "
-        for bare, form in (
-            (False, text),
-            (True, " ".join(map(_BARE.__getitem__, text.split(" ")))),
-        ):
-            for word in form.split():
-                for phrase, is_bare, name in self._typed.get(word, ()):
-                    if is_bare == bare and phrase in form and not self._hidden(phrase, reading):
-                        names.append(name)
-        return list(dict.fromkeys(names))
+        meant = (pair for clue in clues for pair in self._meant.get(clue, ()))
+        names = [name for needed, name in meant if needed <= clues.keys()]
+        return list(dict.fromkeys([*names, *self._spelled_out(reading)]))
 
-    def _hidden(self, phrase: str, reading: Reading) -> bool:
-        """Whether a phrase is only part of a word that means something else: "giá" of "đánh giá"."""
-        holders = [term for term in reading.terms if phrase in f" {term} "]
-        return bool(holders) and all(
-            f" {term} " != phrase and term in self._known.roles for term in holders
-        )
+    def _spelled_out(self, reading: Reading) -> Iterator[str]:
+        """The topics that have a phrase in the remark, but not as the "giá" of "đánh giá"."""
+        for bare in (False, True):
+            terms = [_BARE[term] for term in reading.terms] if bare else reading.terms
+            text = f" {' '.join(terms)} "
+            for word in self._typed.keys() & text.split():
+                for phrase, is_bare, name in self._typed[word]:
+                    if is_bare == bare and phrase in text:
+                        hidden = [
+                            f" {form} " != phrase and term in self._known.roles
+                            for form, term in zip(terms, reading.terms, strict=True)
+                            if phrase in f" {form} "
+                        ]
+                        if not (hidden and all(hidden)):
+                            yield name
 
-    def _learn(
-        self, readings: Sequence[Reading], phrases: dict[str, list[tuple[str, Reading]]]
-    ) -> dict[str, tuple[float, str]]:
+    def _learn(self, readings: Sequence[Reading]) -> dict[str, tuple[float, str]]:
         """For the clues that point to a topic, how strongly and to which."""
-        counts, within = Counter[str](), defaultdict[str, Counter[str]](Counter)
+        counts, within = Counter[str](), {name: Counter[str]() for name in self._phrases}
         for reading in readings:
             clues = self._clues(reading)
             counts.update(clues.keys())
             for name in self._matched(reading, clues):
                 within[name].update(clues.keys())
-        vocabulary = load_vocabulary()
-        clues = [clue for clue in counts if clue.removeprefix(_LINE) not in self._known.qualities]
-        if not clues:
-            return {}
-        vectors = np.array([vocabulary.vector(clue) for clue in clues])
-        totals = np.array([counts[clue] for clue in clues])
-        affinity: dict[str, tuple[float, str]] = {}
-        for name, own in phrases.items():
-            seeds = [vocabulary.vector(term) for _, one in own for term in self._content(one.terms)]
-            likeness = (vectors @ np.array(seeds).T).max(axis=1) if seeds else 0
-            shares = np.array([within[name][clue] for clue in clues]) / (totals + _DOUBT)
-            scores = shares + _LIKENESS_WEIGHT * likeness
-            for place in np.flatnonzero(scores >= _LEAST_AFFINITY):
-                clue, score = clues[place], (float(scores[place]), name)
-                affinity[clue] = max(score, affinity.get(clue, score))
-        return affinity
-
-
-_BARE = PieceCache(strip_accents)
+        vector, seen = load_vocabulary().vector, list(counts)
+        vectors, totals = np.array([vector(clue) for clue in seen]), np.array([*counts.values()])
+        places = {clue: place for place, clue in enumerate(seen)}
+        # The fridge lies near the television, but the thesaurus knows it for another thing.
+        trust = np.array([_OTHER_THING if clue in self._known.cues else 1 for clue in seen])
+        pointers: dict[str, tuple[float, str]] = {}
+        for name, phrases in self._phrases.items():
+            scores = np.zeros(len(seen))
+            for clue, count in within[name].items():
+                scores[places[clue]] = count
+            scores /= totals + _DOUBT
+            seeds = [vector(term) for one in phrases for term in self._content(one.terms)]
+            if seeds and seen:
+                scores += trust * (vectors @ np.array(seeds).T).max(axis=1)
+            for place in np.flatnonzero(scores >= _LEAST_AFFINITY).tolist():
+                pointer = float(scores[place]), name
+                pointers[seen[place]] = max(pointer, pointers.get(seen[place], pointer))
+        return pointers

@@ -7,6 +7,7 @@ Each remark is cut down to a statement around the word that put it in the topic,
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from khenche.schema import Kind
@@ -38,13 +39,13 @@ class Namer:
         is_anchor: Callable[[str], bool],
     ) -> None:
         """`readings` are a topic's remarks, and an anchor is a term that made them so."""
-        self._known, self._readings = thesaurus, readings
+        self._known, self._readings, self._role = thesaurus, readings, thesaurus.bare_roles.get
         self._unfitting = {"complaint": thesaurus.good, "praise": thesaurus.bad}.get(
             kind, frozenset()
         )
         self._counts = Counter(term for one in readings for term in dict.fromkeys(one.terms))
         self.anchors = [term for term, _ in self._counts.most_common() if is_anchor(term)]
-        sure = {term for term in self.anchors if term not in thesaurus.rules.hints}
+        sure = {term for term in self.anchors if term in thesaurus.cues or term in thesaurus.broad}
         # A hint, such as the "gọi" of a hotline, would make a poor name.
         enough = sum(self._counts[term] for term in sure) >= len(readings) / 4
         anchors = sure if enough else set(self.anchors)
@@ -60,22 +61,23 @@ class Namer:
         ranked = sorted(pools.values(), key=self._weight, reverse=True)
         total = len(self._readings)
         most = [pool for pool in ranked if self._weight(pool) >= max(2, _MAJORITY * total)]
-        some = [
-            pool
-            for pool in ranked
-            if self._weight(pool) >= max(min(1.3, total / 5), _LEAST_SHARE * total)
-        ]
+        least = max(1 if total <= 3 else 1.3, _LEAST_SHARE * total / 2)
+        some = [pool for pool in ranked if self._weight(pool) >= least]
         syllables = Counter(
             word for one in self._readings for word in set(" ".join(one.terms).split())
         )
 
         support = {name: min(syllables[word] for word in name.split()) for name in ready_made}
-        needed = max(2, 1.5 * _LEAST_SHARE * total, 0.6 * max(support.values(), default=0))
+        needed = max(2, _LEAST_SHARE * total, 0.6 * max(support.values(), default=0))
+        things = [self._thing(self._statements)] if self._statements else []
+        targets = {" ".join(one.target) for one in self._readings}
         return [
             *map(self._name, most),
             *(name for name, count in support.items() if count >= needed),
             *(self._name(pool) + self._runner_up(pool, ranked) for pool in some),
-            *([self._thing(self._statements)] if self._statements else []),
+            *(thing for thing in things if thing in targets),
+            *(name for name, count in support.items() if count),
+            *things,
             *self.anchors,
         ]
 
@@ -83,7 +85,7 @@ class Namer:
         """A second fault that is nearly as common, as in "hồ bơi bẩn, nhỏ"."""
         others = (own for own in ranked if own is not pool and own[0].after and not own[0].before)
         second = next((own for own in others if own[0].gist[1] != "verdict"), [])
-        if pool[0].after and not pool[0].before and len(second) >= len(pool) / 2 and second:
+        if pool[0].after and not pool[0].before and len(second) >= max(2, len(pool) / 2):
             return f", {_commonest(one.after for one in second)}"
         return ""
 
@@ -102,7 +104,7 @@ class Namer:
         pools: dict[tuple[str, str], list[str]] = {}
         for one in self._statements:
             words = one.after or (one.before and f"{one.before} {one.anchor}")
-            if words and one.gist[1] not in ("verdict", "được") and one.before not in ("có", "bị"):
+            if words and one.gist[1] not in ("verdict", "được") and one.before != "bị":
                 pools.setdefault(one.gist, []).append(words)
         ranked = sorted(pools.values(), key=len, reverse=True)
         return [*dict.fromkeys(_commonest(pool) for pool in ranked if len(pool) > 1)]
@@ -117,11 +119,11 @@ class Namer:
     def _weight(self, pool: list[Statement]) -> float:
         """A fault tells more than a verdict, and a verdict more than the bare word."""
         first, known = pool[0], self._known
-        if first.gist[1] == "verdict" or first.gist == ("có", ""):
+        if first.gist[1] == "verdict":
             return 0.7 * len(pool)
         if any(first.gist) or first.anchor in known.states or first.anchor in known.qualities:
             return len(pool)
-        return 0.3 * len(pool)
+        return 0.15 * len(pool)
 
     def _name(self, pool: list[Statement]) -> str:
         targets = Counter(one.target for one in pool if one.target).most_common(1)
@@ -133,7 +135,10 @@ class Namer:
     def _thing(self, pool: list[Statement]) -> str:
         """The usual anchor, as the whole target where that is usual: "kem chống nắng"."""
         usual = Counter(one.anchor for one in pool)
-        anchor = max(usual, key=lambda term: (usual[term] + self._counts[term] / 4, len(term)))
+        # "Giao hàng" is clearer than "giao", even if it is rarer.
+        anchor = max(
+            usual, key=lambda one: (usual[one] + self._counts[one] / 4) * (1 + (" " in one))
+        )
         targets = [one.target for one in self._readings if anchor in one.target]
         for target, count in Counter(targets).most_common(1):
             if count > max(1, self._counts[anchor] / 2) and not pool[0].after.startswith(
@@ -141,10 +146,6 @@ class Namer:
             ):
                 return " ".join(target)
         return anchor
-
-    def _role(self, term: str) -> str | None:
-        known = self._known
-        return None if term in known.cues or term in known.qualities else known.roles.get(term)
 
     def _names(self, term: str) -> bool:
         return self._role(term) in (None, "verdict", "negation")
@@ -202,14 +203,18 @@ class Namer:
                 negation = term
                 if not following:
                     return (term, term) if " " in term else ("", "")
+            elif self._role(term) == "verdict" and following not in ([], ["hơn"]) and not negation:
+                break  # It starts something longer, as the "khó" of "khó mở" does.
             elif term in known.qualities or self._role(term) == "verdict" or self._tells(term):
                 words = [negation, term, "hơn" if following == ["hơn"] else ""]
                 vague = "verdict" if term in known.vague else term
                 return " ".join(filter(None, words)), known.qualities.get(term, vague)
-            elif negation:
+            elif negation and self._role(term) != "whole":
                 words = [negation, term, "được" if following == ["được"] else ""]
                 said = " ".join(filter(None, words))
-                return (said, said) if len(right) - place <= 2 else ("", "")
+                return (said, said) if following in ([], ["được"]) else ("", "")
+            elif term in known.cues or term in known.broad:
+                break
         return "", ""
 
     def _tells(self, term: str) -> bool:
@@ -221,7 +226,7 @@ class Namer:
 def as_typed(name: str, texts: Iterable[str]) -> str:
     """Gives foreign words their own letters back: "bufet" is "buffet", and "otp" is "OTP"."""
     typed = {word: Counter[str]() for word in name.replace(",", "").split() if word.isascii()}
-    for text in texts if typed else ():
+    for text in islice(texts, 12 if typed else 0):
         for piece in split(text)[1]:
             if piece.isascii() and (word := normalise(piece)) in typed:
                 token = re.sub(r"(.)\1\1+", r"\1", piece[: token_length(piece)])

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
-from itertools import product
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 from khenche.text import words
@@ -104,16 +104,20 @@ class PhraseTree:
 
         A phrase gives way to one of a higher rank that starts inside it and ends beyond it.
         """
-        terms, place, stop = [], 0, len(syllables)
-        while place < stop:
-            term, end = self._longest(syllables, place, stop)
-            for inner in range(place + 1, end):
-                rival, rival_end = self._longest(syllables, inner, stop)
-                if rival_end > end and ranks.get(rival, 0) > ranks.get(term, 0):
-                    term, end = self._longest(syllables, place, inner)
-                    break
+        terms, end, stop = [], 0, len(syllables)
+        root, fillers = self._root, self._fillers
+        for place, (term, following) in enumerate(pairwise([*syllables, "."])):
+            if place < end:
+                continue
+            # Most syllables start no phrase, and this finds that out without a call.
+            if term in root and (following in root[term] or following in fillers):
+                term, end = self._longest(syllables, place, stop)
+                for inner in range(place + 1, end):
+                    rival, rival_end = self._longest(syllables, inner, stop)
+                    if rival_end > end and ranks.get(rival, 0) > ranks.get(term, 0):
+                        term, end = self._longest(syllables, place, inner)
+                        break
             terms.append(term)
-            place = end
         return terms
 
     def _longest(self, syllables: list[str], start: int, stop: int) -> tuple[str, int]:

@@ -1,5 +1,6 @@
 """Reads a remark as terms, and notes what the thesaurus makes of them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -51,16 +52,13 @@ class Reader:
         """Pairs of syllables that start several targets, as "xà đơn" does in a gym's reviews."""
         counts = targets.drop_nulls().str.to_lowercase().alias("target").value_counts()
         frequent = counts.sort("count", "target", descending=True).head(_MOST_TARGETS)
-        known, starts = self.thesaurus, dict[str, int]()
+        known, usual, starts = self.thesaurus, load_vocabulary().places, Counter[str]()
+        taken = {*known.cues, *known.qualities}
         for target, count in frequent.iter_rows():
             pair = [term for term in self.terms(target) if term not in known.fillers][:2]
-            if (
-                len(pair) == 2
-                and all(
-                    term.isalpha() and term not in known.cues and term not in known.qualities
-                    for term in pair
-                )
-                and not all(term in known.roles for term in pair)
-            ):
-                starts[" ".join(pair)] = starts.get(" ".join(pair), 0) + count
+            # A rare word, the "tennis" of "sân tennis", names its thing alone.
+            common = [term for term in pair if term in usual and " " not in term]
+            free = [term for term in common if term not in taken]
+            if len(free) == 2 and not all(term in known.roles for term in free):
+                starts[" ".join(pair)] += count
         return [pair for pair, count in starts.items() if count > 1]

@@ -1,5 +1,6 @@
 """Standard syllables, from chat spelling and from text typed without accents."""
 
+import re
 from functools import cache
 from itertools import pairwise
 
@@ -8,6 +9,7 @@ from khenche.topics.phrases import data_lines, expand
 from khenche.topics.vocabulary import load_vocabulary
 
 _UNITS = {"k": "nghìn", "tr": "triệu", "kg": "ký", "m": "mét", "t": "tuổi"}
+_AMOUNT = re.compile(r"[0-9][kmtKMT]")
 _UNKNOWN = (1 << 30, [""])
 
 
@@ -18,18 +20,18 @@ def syllables(text: str) -> list[str]:
 def respell(pieces: list[str]) -> list[str]:
     """The standard spelling of each piece, which may have several syllables."""
     spelled = expand_chat(pieces)
-    typed = "".join(pieces)
     # One stray accent, as a phone's keyboard adds, does not make a text accented.
-    if typed.isascii() or 6 * sum(not piece.isascii() for piece in pieces) < len(pieces):
+    if 6 * sum(map(str.isascii, pieces)) > 5 * len(pieces):
         return _with_accents(spelled)
     return spelled
 
 
 def expand_chat(pieces: list[str]) -> list[str]:
     spelled = list(map(_STANDARD.__getitem__, pieces))
-    for place, piece in enumerate(pieces[:-1]):
-        if piece[-1].isdigit():  # The "k" of "50k" is no negation.
-            spelled[place + 1] = _UNITS.get(normalise(pieces[place + 1]), spelled[place + 1])
+    if _AMOUNT.search("".join(pieces)):  # The "k" of "50k" is no negation.
+        for place, (number, unit) in enumerate(pairwise(pieces), 1):
+            if number[-1].isdigit():
+                spelled[place] = _UNITS.get(normalise(unit), spelled[place])
     return spelled
 
 

@@ -31,6 +31,12 @@ class Thesaurus:
     """The other lines that a user's topic takes in when it names this one."""
 
     @cached_property
+    def bare_roles(self) -> dict[str, str]:
+        """The roles of the words that are no cue or quality besides."""
+        telling = {*self.cues, *self.qualities}
+        return {term: role for term, role in self.roles.items() if term not in telling}
+
+    @cached_property
     def ranks(self) -> dict[str, int]:
         """Every phrase. Where two overlap, a cue wins, and any wins over a word of the corpus."""
         listed = [*self.rules.sure, *self.rules.hints, *self.roles, *self.states]

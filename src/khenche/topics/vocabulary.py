@@ -25,7 +25,7 @@ class Vocabulary:
     def vector(self, term: str) -> NDArray[np.float32]:
         """Of length 1, or 0 for an unknown term."""
         place = self.places.get(term)
-        return np.zeros_like(self.vectors[0]) if place is None else self.vectors[place]
+        return np.zeros_like(self.vectors[0]) if place is None else self.vectors[place, :]
 
 
 @cache
