@@ -40,6 +40,7 @@ class Heartbeat:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._progress = schemas.Progress(stage="reading")
+        self._beating = threading.Lock()
         threading.Thread(target=self._keep_beating, daemon=True).start()
 
     @contextmanager
@@ -54,11 +55,13 @@ class Heartbeat:
         yield advance
 
     def beat(self) -> None:
-        try:
-            os.write(sys.stdout.fileno(), f"{self._progress.model_dump_json()}\n".encode())
-        except OSError:
-            shutil.rmtree(self._folder, ignore_errors=True)
-            os._exit(1)
+        with self._beating:  # Or the job could end the process in the middle of the clearing.
+            try:
+                os.write(sys.stdout.fileno(), f"{self._progress.model_dump_json()}\n".encode())
+            except OSError:
+                for _ in range(3):  # The job may add a file meanwhile.
+                    shutil.rmtree(self._folder, ignore_errors=True)
+                os._exit(1)
 
     def _keep_beating(self) -> None:
         while True:
@@ -69,6 +72,16 @@ class Heartbeat:
 def main(folder: Path) -> None:
     _limit_resources()
     heartbeat = Heartbeat(folder)
+    try:
+        _answer(folder, heartbeat)
+    except Exception as fault:
+        (folder / uploads.FAULT).write_text(describe_fault(fault), "utf-8")
+        sys.exit(1)
+    finally:
+        heartbeat.beat()
+
+
+def _answer(folder: Path, heartbeat: Heartbeat) -> None:
     # So that everything is cleared away with the folder, however this process ends.
     tempfile.tempdir = os.fspath(folder)
     # So that messages call the files by their own names.
@@ -82,7 +95,6 @@ def main(folder: Path) -> None:
             **dict(_message(error)), sheets=_sheets(), columns=_columns(order)
         )
         (folder / uploads.REFUSAL).write_text(refusal.model_dump_json(), "utf-8")
-    heartbeat.beat()
 
 
 def _report(order: Order, folder: Path, heartbeat: Heartbeat) -> schemas.FileReport:
@@ -201,8 +213,4 @@ def _limit_resources() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main(Path(sys.argv[1]))
-    except Exception as fault:
-        Path(sys.argv[1], uploads.FAULT).write_text(describe_fault(fault), "utf-8")
-        sys.exit(1)
+    main(Path(sys.argv[1]))
