@@ -1,5 +1,6 @@
 """From a file's remarks to its topics: learn on a sample, place every remark, then name."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from khenche.errors import KhencheError
 from khenche.schema import KINDS, Kind
 from khenche.text import fold
 from khenche.topics.discovery import OWN, Things
@@ -37,6 +39,8 @@ def group_remarks(
 
     `remarks` has the columns of `remark_frame`. A remark on two things is in both topics.
     """
+    if any(isinstance(phrases, str) for phrases in (named or {}).values()):
+        raise KhencheError('Give each topic a list of phrases, as {"Giao hàng": ["ship"]}.')
     if remarks.is_empty() or not (named or discover):
         return ()
     grouping = _Grouping(remarks, named or {}, thesaurus or load_thesaurus())
@@ -143,7 +147,7 @@ class _Grouping:
         else:
             names = namer.names(self._known.names.get(key, []) if kind == "complaint" else [])
             free = (one for one in names if (kind, fold(one)) not in self._taken)
-            name = next(free, None) or " ".join(readings[order[0]].terms[:6])
+            name = next(free, None) or " ".join(re.findall(r"\w+", typical[0])[:8])
             self._taken.add((kind, fold(name)))
             named, phrases = False, tuple(namer.phrases(quality if thing else "")) or (name,)
             name = as_typed(name, typical)

@@ -84,7 +84,9 @@ class Namer:
     def _runner_up(self, pool: list[Statement], ranked: list[list[Statement]]) -> str:
         """A second fault that is nearly as common, as in "hồ bơi bẩn, nhỏ"."""
         others = (own for own in ranked if own is not pool and own[0].after and not own[0].before)
-        second = next((own for own in others if own[0].gist[1] != "verdict"), [])
+        first = set(pool[0].after.split())
+        apart = (own for own in others if first.isdisjoint(own[0].after.split()))
+        second = next((own for own in apart if own[0].gist[1] != "verdict"), [])
         if pool[0].after and not pool[0].before and len(second) >= max(2, len(pool) / 2):
             return f", {_commonest(one.after for one in second)}"
         return ""
@@ -209,7 +211,7 @@ class Namer:
                 words = [negation, term, "hơn" if following == ["hơn"] else ""]
                 vague = "verdict" if term in known.vague else term
                 return " ".join(filter(None, words)), known.qualities.get(term, vague)
-            elif negation and self._role(term) != "whole":
+            elif negation and self._role(term) != "whole" and term not in ("cho", "bị"):
                 words = [negation, term, "được" if following == ["được"] else ""]
                 said = " ".join(filter(None, words))
                 return (said, said) if following in ([], ["được"]) else ("", "")
