@@ -64,9 +64,7 @@ def test_both_pages_work_from_a_second_host(hosts, browser, khenche, tmp_path):
     with (
         serving_on(hosts[SERVER], tmp_path, "annotate", "serve", project),
         serving_on(hosts[SERVER], tmp_path, "serve") as service,
-        browser.browser_type.launch(
-            executable_path=launcher, args=["--no-proxy-server"]
-        ) as guest,
+        browser.browser_type.launch(executable_path=launcher, args=["--no-proxy-server"]) as guest,
     ):
         page = guest.new_page()
         page.goto(khenche("annotate", "links", project).stdout.split()[-1])
