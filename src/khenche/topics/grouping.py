@@ -23,6 +23,7 @@ from khenche.topics.thesaurus import Thesaurus, load_thesaurus
 
 _SAMPLE = 60_000  # the remarks that words are learned from
 _NAMED_FROM = 150  # the remarks that a name is chosen from
+_MOST_TOPICS = {"complaint": 200, "request": 50, "praise": 100}
 _KIND_ORDER: tuple[Kind, ...] = ("complaint", "request", "praise", "neutral")
 
 Places = NDArray[np.uint32]
@@ -99,11 +100,13 @@ class _Grouping:
             for quality, places in self._split(thing, by_quality, least, sizes[kind]):
                 if (count := len(np.unique(self._rows[places]))) >= least:
                     groups.append((-count, _KIND_ORDER.index(kind), thing, quality, places))
+        topics, left = [], dict(_MOST_TOPICS)
         # The larger of two topics gets the name that would suit both.
-        return [
-            self._topic(_KIND_ORDER[kind], places, thing, quality)
-            for _, kind, thing, quality, places in sorted(groups, key=lambda group: group[:4])
-        ]
+        for _, order, thing, quality, places in sorted(groups, key=lambda group: group[:4]):
+            if left[kind := _KIND_ORDER[order]]:
+                left[kind] -= 1
+                topics.append(self._topic(kind, places, thing, quality))
+        return topics
 
     def _split(
         self, thing: str, by_quality: dict[str, "array[int]"], least: int, reviews: int

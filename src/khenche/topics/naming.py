@@ -75,10 +75,9 @@ class Namer:
             *map(self._name, most),
             *(name for name, count in support.items() if count >= needed),
             *(self._name(pool) + self._runner_up(pool, ranked) for pool in some),
-            *(thing for thing in things if thing in targets),
+            *(thing for thing in things if thing in targets - self._unfitting),
             *(name for name, count in support.items() if count),
-            *things,
-            *self.anchors,
+            *(f"không {one}" if one in self._unfitting else one for one in things + self.anchors),
         ]
 
     def _runner_up(self, pool: list[Statement], ranked: list[list[Statement]]) -> str:
