@@ -157,7 +157,9 @@ def main() -> None:
         named_topics(options.data, analyse, part),
         alerts(options.data, analyse, part),
     ):
-        print(*table, sep="\n", end="\n\n", flush=True)
+        for line in table:
+            print(line, flush=True)
+        print()
 
 
 if __name__ == "__main__":
