@@ -165,5 +165,5 @@ def test_chunks_give_the_counts_of_the_whole(table, detailed):
 
 def test_python_finds_the_reports_topics(analyzer):
     texts = [None, "The room was dirty", *["Phòng rất bẩn."] * 3]
-    topics = khenche.findings.find_topics(analyzer.analyze_many(texts, domain="hotel"), NAMED)
+    topics = khenche.find_topics(analyzer.analyze_many(texts, domain="hotel"), NAMED)
     assert [(topic.name, topic.rows) for topic in topics] == [("Vệ sinh", (2, 3, 4))]

@@ -93,7 +93,7 @@ def find_topics(
     collector = ReviewCollector(Options())
     collector.add(Results(texts, "text", result_columns(results)))
     named = read_topic_list(topics) if isinstance(topics, str | Path) else topics
-    return group_remarks(collector.finish().counted_remarks, named)
+    return group_remarks(collector.finish().remarks, named)
 
 
 def _findings(reviews: Reviews, options: Options) -> Findings:
@@ -115,7 +115,7 @@ def _findings(reviews: Reviews, options: Options) -> Findings:
         leftovers=leftovers,
         alerts=list_incidents(reviews, options.alerts),
         claims=claims,
-        trend=find_trend(reviews, mentions),
+        trend=find_trend(reviews, mentions, {claim.group for claim in claims if claim.since}),
         groups=compare_groups(reviews, options.group_by, complaints, topics, claims),
         rivals=list_rivals(reviews),
         contradictions=find_contradictions(reviews),

@@ -37,7 +37,7 @@ class Aspect:
 
 def find_aspects(reviews: Reviews, topics: list[TopicFinding]) -> list[Aspect]:
     """The most discussed first."""
-    remarks = reviews.counted_remarks
+    remarks = reviews.remarks
     usual = word_shares(remarks)
     side = pl.col("kind").replace_strict(SIDES, return_dtype=pl.Categorical)
     said = remarks.select("aspects", side=side).with_row_index("place").explode("aspects")
@@ -60,7 +60,7 @@ def _topics_by_aspect(
     under: dict[str, dict[str, list[tuple[TopicFinding, int]]]] = defaultdict(dict)
     sides = reviews.sides.partition_by("subject", "polarity", as_dict=True) if topics else {}
     for topic in topics:
-        aspects = reviews.counted_remarks["aspects"].gather(topic.remarks).explode().drop_nulls()
+        aspects = reviews.remarks["aspects"].gather(topic.remarks).explode().drop_nulls()
         for aspect, uses in Counter(aspects).items():
             rows = sides.get((aspect, topic.polarity))
             if rows is not None and uses >= max(2, _BELONGS * len(topic.remarks)):

@@ -58,7 +58,7 @@ def _one_sided(
 ) -> Contradiction:
     agreeing = pl.col("kind").is_in([one for one in SIDES if SIDES[one] == SIDES[kind]])
     remarks = (
-        reviews.counted_remarks.filter(pl.col("row").is_in(rows["row"].implode()))
+        reviews.remarks.filter(pl.col("row").is_in(rows["row"].implode()))
         .filter(agreeing.all().over("row"), kind=kind)
         .sort("confidence", descending=True, maintain_order=True)
         .unique("row", keep="first", maintain_order=True)

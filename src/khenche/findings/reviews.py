@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -49,6 +49,9 @@ class Reviews:
     `branch` is what a change must be found within: the group, or a column that looks like one.
     """
     remarks: pl.DataFrame
+    """Those of the counted reviews."""
+    passages: pl.DataFrame
+    """Where every review's remarks lie: row, kind, start and end."""
     sides: pl.DataFrame
     """The counted reviews' sides on aspects: row, subject and polarity."""
     marked_topics: pl.DataFrame | None
@@ -65,10 +68,6 @@ class Reviews:
         return self.rows.filter(status="counted")
 
     @cached_property
-    def counted_remarks(self) -> pl.DataFrame:
-        return self.only_counted(self.remarks)
-
-    @cached_property
     def counts(self) -> Counts:
         found = dict(self.rows["status"].value_counts().iter_rows())
         return Counts(len(self.rows), *(found.get(status, 0) for status in Counts._fields[1:]))
@@ -82,12 +81,15 @@ class Reviews:
         return largest(self.counted["group"])
 
     def only_counted(self, frame: pl.DataFrame) -> pl.DataFrame:
-        counted = self.rows["status"] == "counted"
-        return frame if counted.all() else frame.filter(counted.gather(frame["row"]))
+        return _only_counted(frame, self.rows)
 
     def beside(self, frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
         """A frame that has `row`, with these columns of those rows."""
         return frame.hstack(self.rows.select(columns)[frame["row"]])
+
+
+def _only_counted(frame: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
+    return frame.filter((rows["status"] == "counted").gather(frame["row"]))
 
 
 def largest(groups: pl.Series) -> list[str]:
@@ -177,6 +179,7 @@ class ReviewCollector:
         self._parts.setdefault(table, []).append(numbered)
 
     def finish(self) -> Reviews:
+        remarks = self._parts.pop("remarks")
         tables = {
             name: pl.concat(self._parts.pop(name), how="diagonal_relaxed", rechunk=True)
             for name in list(self._parts)
@@ -209,18 +212,32 @@ class ReviewCollector:
             )
             balance = _balance(sides, len(rows))
             rows = rows.with_columns(polarity=pl.when(unjudged).then(balance).otherwise("polarity"))
-        optional = tables.get("marked_topics"), tables.get("comparisons")
-        found = Reviews(
+        passages = pl.concat(
+            [part.select("row", "kind", "start", "end") for part in remarks], rechunk=True
+        )
+        for place, part in enumerate(remarks):
+            remarks[place] = _only_counted(part, rows)
+        return Reviews(
             rows,
-            tables["remarks"],
-            sides,
-            *optional,
+            _joined(remarks),
+            passages,
+            _only_counted(sides, rows),
+            tables.get("marked_topics"),
+            tables.get("comparisons"),
             self._aspect_names,
             stars.scale,
             notes,
             self._detailed,
         )
-        return replace(found, sides=found.only_counted(sides))
+
+
+def _joined(parts: list[pl.DataFrame]) -> pl.DataFrame:
+    """In one piece, made a column at a time so that memory never holds it twice."""
+    columns = [
+        pl.concat([part.drop_in_place(name) for part in parts], rechunk=True)
+        for name in parts[0].columns
+    ]
+    return pl.DataFrame(columns)
 
 
 def _status(texts: pl.Series, results: pl.DataFrame) -> pl.Expr:

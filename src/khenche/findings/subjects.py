@@ -80,7 +80,7 @@ def list_topics(
     reviews: Reviews, named: TopicList | None
 ) -> tuple[list[TopicFinding], dict[Kind, TopicFinding]]:
     """The topics, and for each kind the remarks that fit none, as a topic with no name."""
-    remarks = reviews.counted_remarks
+    remarks = reviews.remarks
     describe = _Describer(reviews)
     found = group_remarks(remarks, named) if len(remarks) else ()
     topics = [
@@ -112,13 +112,13 @@ def list_incidents(reviews: Reviews, extra: TopicList | None) -> list[Incidents]
             ),
             [quote(reviews, *passage) for passage in alert.passages[:_MOST_QUOTED]],
         )
-        for alert in find_alerts(texts, reviews.remarks, extra)
+        for alert in find_alerts(texts, reviews.passages, extra)
     ]
 
 
 class _Describer:
     def __init__(self, reviews: Reviews) -> None:
-        self.reviews, self.remarks = reviews, reviews.counted_remarks
+        self.reviews, self.remarks = reviews, reviews.remarks
         self._stars = reviews.counted["stars"]
         sizes = reviews.counted["group"].value_counts().iter_rows()
         self._sizes = {group: size for group, size in sizes if group and group in reviews.groups}

@@ -11,6 +11,8 @@ from khenche.findings.tally import COUNTS, FEW
 _UNITS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 _MOST_PERIODS = 60
 _FEWEST_PERIODS = 3
+_GROUPS_IN_FULL = 50
+_CHUNK = 200_000
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Trend:
 
     The group is null for the whole file, and the subject for the mood.
     """
+    in_full: list[str]
+    """The groups that have more than their mood: the largest, and those that changed."""
 
     def over_time(self, subject: str | None, polarity: str | None = None) -> list[int]:
         """The whole file's reviews in each period: those on one side, or all."""
@@ -31,21 +35,32 @@ class Trend:
         return [found.get(period, 0) for period in range(len(self.starts))]
 
 
-def find_trend(reviews: Reviews, mentions: pl.DataFrame) -> Trend | None:
+def find_trend(reviews: Reviews, mentions: pl.DataFrame, changed: set[str | None]) -> Trend | None:
     """The trend, where the reviews come from more than one day."""
     dates = reviews.counted["date"].drop_nulls()
     if dates.n_unique() < 2:
         return None
     unit = _unit(dates)
     starts = _starts(dates, unit)
+    in_full = [
+        *reviews.groups[:_GROUPS_IN_FULL],
+        *sorted(changed & set(reviews.groups[_GROUPS_IN_FULL:])),
+    ]
     period = pl.col("date").dt.truncate(_UNITS[unit]).replace_strict(starts, range(len(starts)))
+    placed = reviews.rows.select("group", period=period.cast(pl.UInt16))
+
+    def counts(sides: pl.DataFrame, groups: list[str]) -> pl.DataFrame:
+        dated = sides.hstack(placed[sides["row"]]).drop_nulls("period")
+        whole = dated.group_by("subject", "period").agg(COUNTS)
+        own = dated.filter(pl.col("group").is_in(groups)).group_by("group", "subject", "period")
+        return pl.concat([own.agg(COUNTS), whole], how="diagonal")
+
     moods = reviews.counted.select("row", subject=pl.lit(None, pl.Categorical), polarity="polarity")
-    dated = reviews.beside(pl.concat([moods, mentions]), "date", "group").drop_nulls("date")
-    each = dated.group_by("group", "subject", period=period).agg(COUNTS)
-    whole = each.group_by("subject", "period").agg(pl.exclude("group").sum())
-    listed = each.filter(pl.col("group").is_in(reviews.groups))
-    counts = pl.concat([listed, whole], how="diagonal").cast({pl.Categorical: pl.String})
-    return Trend(unit, starts, counts.sort("group", "subject", "period"))
+    parts = [counts(moods, reviews.groups)]
+    parts += [counts(part, in_full) for part in mentions.iter_slices(_CHUNK)]
+    summed = pl.concat(parts).group_by("group", "subject", "period").sum()
+    ordered = summed.cast({pl.Categorical: pl.String}).sort("group", "subject", "period")
+    return Trend(unit, starts, ordered, in_full)
 
 
 def _unit(dates: pl.Series) -> str:

@@ -14,6 +14,7 @@ MOST_BYTES = 6_000_000
 LONGEST_TEXT = 10_000
 _BYTES_BESIDE_TEXT = 250
 _LEADING = 20
+_CHUNK = 200_000
 
 
 def listed_reviews(
@@ -62,9 +63,10 @@ def _tags(findings: Findings) -> list[pl.DataFrame]:
 
 def _marks(findings: Findings, is_chosen: pl.Expr) -> pl.DataFrame:
     """The passages to colour: row, start, end, side and subjects."""
-    remarks = findings.reviews.counted_remarks.with_row_index("place").filter(is_chosen)
+    remarks = findings.reviews.remarks.drop("evidence", "target")
+    remarks = remarks.with_row_index("place").filter(is_chosen)
     topics: dict[int, list[str]] = {place: [] for place in remarks["place"]}
-    shown = np.zeros(len(findings.reviews.counted_remarks), bool)
+    shown = np.zeros(len(findings.reviews.remarks), bool)
     shown[remarks["place"].to_numpy()] = True
     for topic in (*findings.topics, *findings.leftovers.values()):
         for place in topic.remarks[shown[topic.remarks]].tolist():
@@ -101,9 +103,12 @@ def _sample(findings: Findings, tags: list[pl.DataFrame]) -> pl.DataFrame:
         .to_numpy(writable=True)
     )
     for part in tags:
-        leading = part.group_by("subject", "polarity").agg(pl.col("row").bottom_k(_LEADING).sort())
-        for own in leading["row"]:
-            np.minimum.at(priority, own.to_numpy(), np.arange(len(own)))
+        firsts = (
+            one.group_by("subject", "polarity").head(_LEADING) for one in part.iter_slices(_CHUNK)
+        )
+        leading = pl.concat([part.clear().select("subject", "polarity", "row"), *firsts])
+        turns = leading.select(turn.over("subject", "polarity")).to_series()
+        np.minimum.at(priority, leading["row"].to_numpy(), turns.to_numpy())
     for alert in findings.alerts:
         priority[alert.passages["row"].head(MOST_REVIEWS // 20).to_numpy()] = -1
     order = np.lexsort([np.random.default_rng(0).random(len(rows)), priority])

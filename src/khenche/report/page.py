@@ -77,6 +77,7 @@ def _chart(
         "names": [wording.period(start, trend.unit) for start in trend.starts],
         "ticks": [wording.period(start, f"{trend.unit}_tick") for start in trend.starts],
         "few": FEW,
+        "inFull": [groups.index(name) for name in trend.in_full],
         # By "group/subject": a period and its three counts, again and again.
         "counts": dict(trend.counts.group_by(key, maintain_order=True).agg(cells).iter_rows()),
     }

@@ -26,6 +26,9 @@
     (total + z ** 2);
 
   function choose() {
+    const choices = form.elements;
+    choices.subject.disabled = choices.group.value !== "" && !data.trend.inFull.includes(+choices.group.value);
+    if (choices.subject.disabled) choices.subject.value = "";
     const { subject, group } = Object.fromEntries(new FormData(form));
     const mood = countsOf(group, "");
     totals = names.map((_, i) => mood.positive[i] + mood.negative[i] + mood.neutral[i]);
