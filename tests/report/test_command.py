@@ -24,6 +24,7 @@ def folder(khenche, tmp_path_factory):
 def assert_every_number_opens_that_many(page):
     """Each link's own text has the count that the list then finds."""
     links = page.evaluate("""() => [...document.querySelectorAll("[data-filter]")].map((link) => {
+        link.onclick = (event) => event.preventDefault();  // Scrolling there takes long.
         link.click();
         const said = link.closest("th") ? link.closest("th").nextElementSibling : link;
         const numbers = (text) => text.replace(/[.,](?=\\d{3})/g, "").match(/\\d+(?!\\d*%)/g);
