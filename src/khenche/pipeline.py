@@ -99,8 +99,7 @@ def run_job(
     format = outputs.choose_format(job.output if isinstance(job.output, Path) else None, job.format)
     _check_outputs(job)
     table = load_table(job.inputs, job.reading)
-    for path in _output_paths(job):  # A folder's files are known only now.
-        refuse_overwriting(path, *(part.source.path for part in table.parts))
+    _check_no_work_is_lost(job, table)
     plan = _plan(job, table, analyzer, domain, format, lang)
     shown = job.report or job.save_topics or job.options.topics or plan.format == "xlsx"
     collector = Collector(job.options, detailed=bool(shown) or plan.rows <= _ALWAYS_DETAILED)
@@ -160,10 +159,15 @@ def _check_outputs(job: Job) -> None:
             raise KhencheError(f"Two outputs name the same file, {path}. Give each its own name.")
     if job.report:
         check_report_name(job.report)
-    for path in paths:
-        if not job.overwrite and path != job.report and path.exists() and is_corrected(path):
+
+
+def _check_no_work_is_lost(job: Job, table: Table) -> None:
+    for path in _output_paths(job):  # A folder's files are known only now.
+        refuse_overwriting(path, *(part.source.path for part in table.parts))
+        replaced = path.exists() and path != job.report
+        if replaced and not job.overwrite and is_corrected(path, table.schema.names()):
             raise KhencheError(
-                f"{path} holds results that someone has corrected or saved again. "
+                f"{path} holds results that someone may have corrected. "
                 "Choose another name for the output, or add --overwrite to replace them."
             )
 

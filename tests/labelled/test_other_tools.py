@@ -116,3 +116,9 @@ def test_label_studio_s_people_may_disagree(tmp_path):
     file = open_labelled(tmp_path / "a.json")
     assert [one.polarity for one in file.examples] == ["positive", "negative", "positive"]
     assert "disagree on 2" in file.notes[0]
+
+
+def test_label_studios_choices_are_read_under_any_name(tmp_path):
+    task = {"text": "Phòng bẩn", "topics": {"choices": ["Phòng#negative", "Giá#positive"]}}
+    (path := tmp_path / "a.json").write_text(json.dumps([task]))
+    assert open_labelled(path).examples[0].opinions == (("PHÒNG", "negative"), ("GIÁ", "positive"))

@@ -328,7 +328,9 @@ def test_the_first_release_s_results_open_with_remarks(released, suffix):
         ("complaint", "Phòng hơi nhỏ", "ROOMS#DESIGN&FEATURES"),
         ("praise", "sạch sẽ", CLEAN),
     ]
-    assert not is_corrected(path)
+    assert not found.corrected
+    # Nothing in the other formats would show a changed polarity, so they are kept safe.
+    assert is_corrected(path) == (suffix != "xlsx")
 
 
 @pytest.mark.parametrize("cells", [{"polarity": "tiêu cực"}, {CLEAN: ""}, {"PARKING": "negative"}])
@@ -337,3 +339,13 @@ def test_the_first_release_s_results_can_be_corrected(released, cells):
     found = read_results(path)
     assert found.corrected and "remarks" in found.frame
     assert found.results.row(1) != read_results(released / "results.tsv").results.row(1)
+
+
+def test_work_is_seen_however_the_results_were_saved(write, save):
+    table = pl.read_csv(path := write("csv"), infer_schema=False)
+    own = read_results(path).frame.columns
+    assert not is_corrected(path, own)
+    noted = table.select(pl.lit("đã gọi").alias("Ghi chú"), pl.all())
+    assert is_corrected(save(noted.write_csv(), "noted.csv"), own)
+    assert is_corrected(save(table.write_csv().encode("cp1258", "replace"), "ansi.csv"))
+    assert is_corrected(save(table[*own, "polarity", CLEAN].write_csv(), "trimmed.csv"))

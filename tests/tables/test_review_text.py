@@ -3,6 +3,7 @@
 import html
 import json
 
+import polars as pl
 import pytest
 
 from khenche import KhencheError
@@ -42,6 +43,11 @@ def as_rows(columns):
         ("What went well?", "What could be better?"),
         ("Nhận xét", "Kiến nghị"),
         ("Nhận xét về phòng", "Nhận xét về nhân viên"),
+        ("Góp ý cho nhân viên", "Góp ý về loại phòng"),
+        ("Điểm tốt", "Điểm xấu"),
+        ("3. Điều bạn ấn tượng nhất", "4. Điều cần khắc phục"),
+        ("Câu trả lời 1", "Câu trả lời 2"),
+        ("Nhận xét chung", "Mô tả vấn đề gặp phải"),
     ],
 )
 def test_all_of_the_customers_columns_are_read(save, first, second):
@@ -63,6 +69,104 @@ def test_all_of_the_customers_columns_are_read(save, first, second):
 @pytest.mark.parametrize("reply", ["Phản hồi", "Nội dung", "responseFromOwnerText", "extra"])
 def test_a_sellers_reply_is_never_read(save, review, reply):
     assert texts(save(as_rows({reply: REPLIES, review: BLAME}))) == BLAME
+
+
+@pytest.mark.parametrize(
+    "reply", ["Phản hồi từ Tiki", "Bình luận của shop", "merchant_feedback", "Host comment"]
+)
+def test_a_reply_in_no_stock_words_is_never_read(save, reply):
+    replies = ["Bên mình sẽ kiểm tra lại nhé", "Rất mong được thông cảm", "Sẽ đổi trả miễn phí"]
+    assert texts(save(as_rows({reply: replies, "Nội dung đánh giá": BLAME}))) == BLAME
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("originalText", ["Very dirty room", "", ""]),
+        ("hotel_text", ["Khách sạn rất đẹp, gần biển"] * 3),
+        ("Đánh giá", ["5 sao", "1 sao", "2 sao"]),
+        ("isLiked", ["true", "false", "true"]),
+    ],
+)
+def test_a_neighbour_with_a_reviews_word_in_its_name_is_not_read(save, name, cells):
+    assert texts(save(as_rows({name: cells, "review": BLAME}))) == BLAME
+
+
+def test_one_side_is_not_read_alone_beside_unexplained_opinions(save):
+    with pytest.raises(KhencheError, match="'Liked', 'Q2'"):
+        texts(save(as_rows({"Liked": PRAISE, "Q2": BLAME})))
+
+
+def test_a_places_reviews_in_one_row_are_not_one_review(save):
+    with pytest.raises(KhencheError, match="several reviews in a row"):
+        texts(save(as_rows({"id": "123", "reviews/0/text": PRAISE, "reviews/1/text": BLAME})))
+
+
+def place(texts, key="reviews", about="description"):
+    reviews = [{"text": text, "rating": 3} for text in texts]
+    return {about: "Khách sạn rất đẹp, nằm gần biển và không xa chợ", key: reviews}
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"Hoa Mai": place(PRAISE), "Sen": place(BLAME)},
+        {"Hoa Mai": [{"text": one} for one in PRAISE], "Sen": [{"text": one} for one in BLAME]},
+        {f"r{index}": {"text": text} for index, text in enumerate(PRAISE + BLAME)},
+        {"hotels": [{"name": "Sen", "branches": [place(PRAISE), place(BLAME)]}]},
+        {"data": {"reviews": {"edges": [{"node": {"text": one}} for one in PRAISE + BLAME]}}},
+        [place(PRAISE, "opinions"), place(BLAME, "opinions")],
+        [place(PRAISE, "comments", "content"), place(BLAME, "comments", "content")],
+        [*[place([])] * 300, place(PRAISE + BLAME)],
+        [{"review": {"pros": text}} for text in PRAISE + BLAME],
+    ],
+)
+def test_reviews_are_found_however_they_are_nested(save, document):
+    assert texts(save(json.dumps(document), "a.json")) == PRAISE + BLAME
+
+
+def test_reviews_nested_in_parquet_are_rows(tmp_path):
+    pl.DataFrame([place(PRAISE), place(BLAME)]).write_parquet(path := tmp_path / "a.parquet")
+    assert texts(path) == PRAISE + BLAME
+
+
+HEADER = ["STT", "Khách", "Nội dung", "Số sao"]
+ROWS = [[number, "An", text, 4] for number, text in enumerate(PRAISE + BLAME, 1)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*ROWS, ["", "", "Điểm TB", 4]],
+        [*ROWS, ["TỔNG SỐ Ý KIẾN", "", 6], ["Ghi chú: số liệu lấy từ phiếu góp ý tại quầy"]],
+        [*ROWS, ["", "", "Huế, 03/04/2025"], ["", "Kế toán", "Giám đốc"], ["", "Hoa", "Nam"]],
+        [*ROWS[:3], ["", "", "Tổng chi nhánh 1", 3], *ROWS[3:]],
+        [["No.", "Customer", "Review", "Stars"], *ROWS],
+        [["", "", "Open-Ended Response", "Response"], *ROWS],
+    ],
+)
+def test_totals_signatures_and_more_header_are_no_reviews(save_workbook, rows):
+    assert texts(save_workbook(Sheet=[HEADER, *rows])) == PRAISE + BLAME
+
+
+def test_a_review_that_starts_like_a_total_stays(save):
+    rows = [HEADER, *ROWS, [7, "An", "Tổng số tiền bị tính sai", ""]]
+    assert texts(save(rows))[-1] == rows[-1][2]
+
+
+def test_praise_and_blame_under_one_header_are_both_read(save):
+    rows = [["STT", "Ý kiến", "", "Sao"], ["", "Khen", "Chê", ""]]
+    rows += [[n, PRAISE[n], BLAME[n], 5 - n] for n in range(3)]
+    assert texts(save(rows)) == [f"{PRAISE[n]}\n{BLAME[n]}" for n in range(3)]
+
+
+def test_a_sheet_may_call_its_reviews_otherwise(save_workbook):
+    path = save_workbook(
+        T1=[HEADER, *ROWS[:3]],
+        T2=[["STT", "Khách", "Nhận xét", "Số sao"], *ROWS[3:]],
+        Plan=[["STT", "Nội dung"], [1, "Cần sửa thang máy"]],
+    )
+    assert texts(path) == PRAISE + BLAME
 
 
 def test_a_disliked_thing_is_blamed_and_no_answer_is_left_out(save, analyzer):
@@ -129,6 +233,8 @@ def test_label_studios_text_is_found(save):
         ("Phòng bẩn\n\n(Translated by Google)\nDirty room", "Phòng bẩn"),
         ("(Bản dịch của Google) Phòng bẩn (Bản gốc) Dirty room", "Dirty room"),
         ("Ph&ograve;ng b&#7849;n<br>&lt;3 B&B;", "Phòng bẩn\n<3 B&B;"),
+        ("(Đã dịch bởi Google) Dirty room (Bản gốc) Phòng bẩn", "Phòng bẩn"),
+        ('<span class="a">Phòng bẩn</span>', "Phòng bẩn"),
         ("#N/A", ""),
     ],
 )
@@ -148,6 +254,9 @@ def test_what_the_site_added_is_taken_out(save, cell, expected):
         lambda text: text.encode("unicode_escape").decode(),
         lambda text: html.escape(text.encode("ascii", "xmlcharrefreplace").decode()),
         lambda _: "Phoøng baån, nhaân vieân thoâ loã, raát thaát voïng",
+        lambda text: text.encode().decode("cp874", "replace"),
+        lambda _: "PhoÌng saòch seÞ, nhân viên thân thiêòn",
+        lambda _: "Phòng s<U+1EA1>ch s<U+1EBD>, thân thi<U+1EC7>n",
         lambda _: "Phßng bÈn, nh©n viªn th« lç",
     ],
 )

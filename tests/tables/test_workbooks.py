@@ -135,3 +135,13 @@ def test_an_archive_is_to_be_unpacked(tmp_path):
         archive.writestr("a.csv", "review\nSạch\n")
     with pytest.raises(KhencheError, match="Unpack"):
         read_table(path)
+
+
+def test_typed_words_and_leading_zeros_survive_among_other_cells(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(0, 0, ["Nội dung", "SĐT"])
+        sheet.write_row(1, 0, ["Phòng sạch", "ẩn"])
+        sheet.write_formula(2, 0, "=-phòng A1 ồn", None, "#NAME?")
+        sheet.write(2, 1, 901234568, workbook.add_format({"num_format": "0" * 10}))
+    assert load_table(path).frame.rows() == [("Phòng sạch", "ẩn"), ("-phòng A1 ồn", "0901234568")]

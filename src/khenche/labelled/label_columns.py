@@ -43,7 +43,9 @@ _SPAM_NAMES = {
     **dict.fromkeys(("1", "true", "yes", "co", "spam"), True),
     **dict.fromkeys(("0", "false", "no", "khong", "ham", "not spam"), False),
 }
-_EXPORTED_LIST = re.compile(r'(?i)^\[.*[#"](pos|neg|neu|t[iír\\]|khen|ch)|#(posi|nega|neutr)\w+$')
+_EXPORTED_LIST = re.compile(
+    r'(?i)^(\[|\{"choices").*[#"](pos|neg|neu|t[iír\\]|khen|ch)|#(posi|nega|neutr)\w+$'
+)
 _NUMBERED = re.compile(rf"({_POLARITY_WORDS}|{_VAGUE_WORDS}|annotator|rater|nguoi) ?\d+")
 _OUT_OF_TEN = re.compile(r"([6-9]|10)([.,]\d+)?")
 _SAMPLE = 200

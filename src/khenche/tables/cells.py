@@ -49,6 +49,12 @@ def as_json(column: pl.Series) -> pl.Series:
     return wrapped.str.slice(len('{"v":')).str.head(-1).set(column.is_null(), None)
 
 
+def spliced(records: pl.Series, fields: pl.Series | str) -> pl.Series:
+    """JSON objects with another's fields at their end, and otherwise letter for letter."""
+    opened = (records.str.head(-1).str.strip_chars_end() + ",").replace("{,", "{")
+    return opened + (fields[1:] if isinstance(fields, str) else fields.str.slice(1))
+
+
 def without_bytes(column: pl.Series) -> pl.Series:
     """Bytes as Base64, however deeply they are nested."""
     if "Binary" not in str(column.dtype):

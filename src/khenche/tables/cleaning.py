@@ -8,8 +8,11 @@ import polars as pl
 from khenche.tables.review_column import JUDGING
 
 _PLACEHOLDER = r"^\s*(UNKNOWN|NULL|null|None|NaN|nan|undefined|#?N/A|n/a|#[A-Z/0]+[!?])\s*$"
-_MARKUP = r"&(#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z][A-Za-z0-9]+);|(?i:<br ?/?>|</?(p|b|i|div)>)"
-_TRANSLATED = r"\((Translated by Google|Bản dịch của Google|Do Google dịch|Được dịch bởi Google)\)"
+_MARKUP = (
+    r"&(#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z][A-Za-z0-9]+);|"
+    r"(?i:</?(br|p|div|b|i|a|em|strong|span)( [a-z-]+=[^<>]*)? ?/?>)"
+)
+_TRANSLATED = r"\((Translated by Google|[\pL ]{0,10}[Dd]ịch (bởi|của) Google|Do Google dịch)\)"
 _ORIGINAL = r"\((Original|Bản gốc|Gốc|Nguyên văn|Nguyên bản)\)"
 # Google puts its translation before the original, or after it.
 _TRANSLATION = rf"(?s)^\s*{_TRANSLATED}(.*?{_ORIGINAL})?\s*|\s*{_TRANSLATED}.*"
@@ -47,4 +50,4 @@ def as_blame(texts: pl.Series) -> pl.Series:
 def _character(markup: re.Match[str]) -> str:
     if markup[0].startswith("&"):
         return html.unescape(markup[0]) if len(markup[0]) < 40 else markup[0]
-    return "" if markup[0].lower().strip("</>") in ("b", "i") else "\n"
+    return "\n" if re.match(r"(?i)</?(br|p|div)", markup[0]) else ""

@@ -7,42 +7,51 @@ from functools import lru_cache
 from khenche.errors import KhencheError
 from khenche.text import fold
 
-_REVIEW = (
-    "reviews?|comments?|texts?|contents?|body|feedbacks?|message|sentences?|cmt|"
-    "noi ?dung|binh ?luan|nhan ?xet|danh ?gia|phan ?hoi|y ?kien|gop y|cam nhan|van ban|loi nhan"
+_TEXT = "texts?|contents?|body|message|sentences?|noi ?dung|van ban"
+_OPINION = (
+    "reviews?|comments?|feedbacks?|cmt|binh ?luan|nhan ?xet|danh ?gia|phan ?hoi|y ?kien|gop y|"
+    "cam nhan|loi nhan"
 )
+_REVIEW = f"{_TEXT}|{_OPINION}"
 _BLAME = (
-    "negatives?|cons|dislike[ds]?|(nhuoc|khuyet) diem|diem (tru|yeu)|che$|"
-    "(diem )?(chua|khong) (hai long|thich|tot)|tieu cuc"
+    "negatives?|cons|dislike[ds]?|(not|didn t|don t) like|disadvantages|(nhuoc|khuyet) diem|"
+    "diem (tru|yeu|xau)|che$|han che|(diem )?(chua|khong) (hai long|thich|tot)|tieu cuc"
 )
 _PRAISE_OR_BLAME = (
-    f"{_BLAME}|positives?|pros|liked?|suggestions?|complaints?|uu diem|diem (cong|manh)|"
+    f"{_BLAME}|positives?|pros|liked?|advantages|suggestions?|complaints?|uu diem|diem (cong|manh)|"
     "(diem )?(hai long|tot|(yeu )?(?<!giai )(?<!chu )(?<!so )thich)|khen|tich cuc|gop y|de xuat|"
     "de nghi|kien nghi|mong muon|phan nan|khieu nai|improve(ments?)?|(diem )?(can )?cai thien"
 )
 _OPEN_QUESTION = (
-    "why|think|experience|(vi|tai|ra) sao|ly do|the nao|nghi gi|chia se|trai nghiem|cam thay"
+    "why|think|experience|anything|good|bad|(vi|tai|ra) sao|ly do|the nao|nghi gi|chia se|"
+    r"trai nghiem|cam thay|an tuong|dieu (gi|ban|anh chi|can)|mat duoc|ton tai|(mo ta )?van de|"
+    r"cau tra loi|answer \d+"
 )
 _TO_THE_CUSTOMER = r"^(\d+ )?(ban|anh chi)|(cua|lam|khien|sao) ban|quy khach|chung toi|your?"
+_SELLER = "shop|store|seller|merchant|vendor|owner|host|manager|management|admin|developer"
 _BUSINESS = (
-    "shop|seller|owner|property|hotel|manager|management|staff|admin|developer|"
-    "nguoi ban|cua hang|khach san|nha hang|cho nghi|chu|quan ly|nhan vien|cskh"
+    f"{_SELLER}|property|hotel|restaurant|business|staff|nguoi ban|(cua|gian|nha|ngan) hang|"
+    "khach san|cho nghi|chu|quan(?! khach)|tiem|nhan vien|cskh|doanh nghiep|cong ty|"
+    "nha (phat trien|ban)"
 )
+_RESPONSE = "response|answer|phan hoi|tra loi"
 _REPLY = (
-    f"reply|replies|({_BUSINESS}) (response|answer|comment|phan hoi|tra loi)|xu ly|noi bo|internal|"
-    f"(response|phan hoi|tra loi|nhan xet|y kien|ghi chu) (from |cua |tu )({_BUSINESS})"
+    f"reply|replies|({_BUSINESS}) ({_RESPONSE})|({_SELLER}) (comment|message)|"
+    "xu ly|noi bo|internal|"
+    f"({_RESPONSE}|binh luan|nhan xet|y kien|ghi chu|tin nhan) (from|cua|tu) ({_BUSINESS})"
 )
 _BESIDE_REVIEW = (
     "id|url|link|date|time|timestamp|title|headline|summary|name|user|username|author|address|"
     "description|response|answer|translated|translation|en|english|stars?|rating|score|count|"
     "type|status|category|tags?|stt|ma|ngay|gio|thoi gian|tieu de|tom tat|ten|nguoi|dia chi|"
     "mo ta|tra loi|ban dich|tieng anh|sao|diem|luot|loai|trang thai|chu de|muc do|"
-    "post|question|bai viet|bai dang|cau hoi"
+    "post|question|bai viet|bai dang|cau hoi|gioi thieu|quang cao"
 )
 _OTHER = (
     "data|label|class|polarity|sentiment|hotel|product|branch|customer|city|source|notes?|"
     "khach san|nha hang|san pham|chi nhanh|khach hang|khach|ghi chu|nhan|nguon|ho ten|so sao|"
-    "nguoi mua|(positive|negative) review|pros|cons|(dis)?liked|(uu|nhuoc) diem|y kien khac"
+    "nguoi mua|(positive|negative) review|pros|cons|(dis)?liked|(uu|nhuoc) diem|y kien khac|"
+    "open ended response"
 )
 _CUSTOMER = "(cua|tu) nguoi (mua|dung|hoc)|user(?= (reviews?|comments?|feedback)$)"
 
@@ -106,18 +115,26 @@ def names_original(name: str) -> bool:
 
 def names_reply(name: str) -> bool:
     words = _words(name)
-    return len(words.split()) <= 7 and _has(_REPLY, words)
+    return len(words.split()) <= 7 and _has(_REPLY, words) and not _has(f"({_OPINION}) ve", words)
 
 
 def may_name_reply(name: str) -> bool:
     """`Phản hồi` is the customer's feedback in one file, and the shop's reply in another."""
-    return _words(name) in ("phan hoi", "noi dung phan hoi")
+    return _has(f"{_RESPONSE}|feedback|message", _words(name))
+
+
+def is_vague(name: str) -> bool:
+    """Whether the name, as `hotel_text` or `Phản hồi`, is the review's only if no other is."""
+    words = _words(name)
+    says_more = _has(f"{_OPINION}|{_PRAISE_OR_BLAME}|{_OPEN_QUESTION}", words) or is_question(name)
+    return words in ("phan hoi", "noi dung phan hoi") or not (says_more or names_review(name))
 
 
 def names_something_else(name: str) -> bool:
     """Whether the name is that of a review's neighbour: its title, its author, the shop's reply."""
     words = _words(name)
-    rest = re.sub(rf"\b({_PRAISE_OR_BLAME}|{_OPEN_QUESTION}|{_CUSTOMER})\b", "", words)
+    subject = rf"({_OPINION}) (ve|about|on) .+"  # as in `Góp ý về loại phòng`
+    rest = re.sub(rf"\b({subject}|{_PRAISE_OR_BLAME}|{_OPEN_QUESTION}|{_CUSTOMER})\b", "", words)
     return names_reply(name) or (len(words.split()) <= 6 and _has(_BESIDE_REVIEW, rest))
 
 

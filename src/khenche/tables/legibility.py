@@ -5,11 +5,12 @@ import polars as pl
 # Latin-1 beyond Vietnamese's own letters, and the signs that other code pages have in their place.
 _STRAY = (
     r"[[\x80-\xff--\xa0°²×ÀÁÂÃÈÉÊÌÍÒÓÔÕÙÚÝàáâãèéêìíòóôõùúýÐð]"
-    r"ƒ‚„†‡‰‹›ŒœŠšŽžŸˆ˜√∫≤≥≠∆\p{Cyrillic}\p{Han}\x{2500}-\x{259f}\x{fffd}]"
+    r"ƒ‚„†‡‰‹›ŒœŠšŽžŸˆ˜√∫≤≥≠∆\p{Cyrillic}\p{Han}\p{Thai}\x{2500}-\x{259f}\x{fffd}]"
 )
 _DAMAGE = (
     rf"\p{{Latin}}{_STRAY}|{_STRAY}\p{{Latin}}|(^|[\s\p{{Latin}}])\?+\p{{Ll}}|"
-    r"\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2}|&#?\w+;"
+    r"[aăâãeêoôõý][ìòÌÒ]|[^gG]i[ìòÌÒ]|"  # a tone mark that has become a letter
+    r"\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2}|&#?\w+;|<U\+|_x(01|1E)\w\w_|[%=](C[346]|E1)[%=][89AB]"
 )
 
 

@@ -8,6 +8,7 @@ from typing import BinaryIO, NamedTuple
 import polars as pl
 
 from khenche.errors import KhencheError
+from khenche.tables.cells import spliced
 from khenche.tables.layout import CHECKSUM, POINTER, Layout, our_names, unprefixed
 from khenche.tables.results.checksum import checksums
 from khenche.tables.results.spreadsheet import spreadsheet_columns
@@ -87,10 +88,8 @@ def _write_records(parts: Iterable[Analysed], file: BinaryIO) -> None:
     for part in parts:
         if (records := part.chunk.records) is None:
             write_lines(json_records(part.chunk.frame.hstack(_ours(part))), file)
-            continue
-        opened = records.str.head(-1).str.strip_chars_end()
-        ours = json_records(_ours(part)).str.slice(1)
-        write_lines((opened + ",").replace("{,", "{") + ours, file)
+        else:
+            write_lines(spliced(records, json_records(_ours(part))), file)
 
 
 def _write_blocks(parts: Iterable[Analysed], file: BinaryIO) -> None:

@@ -17,10 +17,9 @@ from khenche.tables.readers import lines, records
 from khenche.tables.readers.delimited import Shape, find_shape, read_delimited
 from khenche.tables.readers.parquet import read_parquet
 from khenche.tables.source import ReadOptions, Source
-from khenche.tables.table import Table
+from khenche.tables.table import Frames, Table
 
 Input = Path | BinaryIO
-Frames = Iterable[pl.DataFrame]
 
 _SUPPORTED = "CSV, TSV, Excel, JSON, JSON Lines, Parquet or plain text"
 _TABLE_SUFFIXES = ".csv .tsv .xlsx .xlsm .xlsb .xls .ods .json .jsonl .ndjson .parquet".split()  # noqa: SIM905

@@ -7,8 +7,10 @@ from statistics import mean
 import polars as pl
 
 from khenche.errors import KhencheError
+from khenche.tables.cells import as_text, is_empty
 from khenche.tables.column_names import (
     asks_opinion,
+    is_vague,
     may_name_reply,
     names_original,
     names_praise_or_blame,
@@ -17,9 +19,9 @@ from khenche.tables.column_names import (
     names_something_else,
 )
 from khenche.tables.layout import quoting_columns
+from khenche.tables.table import SAMPLE_ROWS
 from khenche.text import fold
 
-_SAMPLE_ROWS = 2000
 _CLEAR_LEAD = 2
 _NOT_PROSE = re.compile(r'^\s*(\{|\[[{"\d\]]).*|(?<!\S)\S*(://|www\.|\w@\w)\S*', re.DOTALL)
 _WORD = re.compile(r"(?<![^\W_])(?:[^\W\d_]|[\u0300-\u036f])++(?!\d)")
@@ -33,22 +35,25 @@ JUDGING = (
 _SCALE = (
     r"^\W*(\d\W*)?((rất|khá|hơi|không|chưa|hoàn toàn|cực k[ìỳ]|very) ?)*(hài lòng|đồng ý|tốt|tệ|"
     r"kém|khá|ổn|tạm( được)?|tuyệt vời|xuất sắc|bình thường|trung (bình|lập|tính)|t(ích|iêu) cực|"
-    r"đạt|có( thể)?|không|yes|no|good|bad|positive|negative|neutral)\W*$"
+    r"đạt|có( thể)?|không|sao|stars?|yes|no|true|false|good|bad|positive|negative|neutral)\W*$"
 )
 _SELLER_SAYS = (
-    r"quý khách|(c[ảá]m ơn|xin lỗi|chào) (bạn|anh|chị|khách)\b|"
-    r"thank you for (your|choosing|staying)|"
-    r"(shop|chúng tôi|bên em|khách sạn|nhà hàng|quán) (rất |xin |chân thành )*"
+    r"quý khách|^\W*dạ\b|\bbên (em|mình)\b|rất tiếc (vì|về|khi)|hẹn gặp lại (bạn|anh|chị)|"
+    r"(c[ảá]m ơn|xin lỗi|chào|chúc|mong) (bạn|anh|chị|mình|đánh giá|góp ý|phản hồi)\b|"
+    r"(c[ảá]m ơn|xin lỗi|chào) khách($|\W\W| [^s])|"
+    r"thank you for (your|choosing|staying)|dear (guest|customer)|we (are sorry|apologi)|"
+    r"(shop|chúng tôi|khách sạn|nhà hàng|quán) (rất |xin |đã |chân thành )*"
     r"(xin lỗi|c[ảá]m ơn|tiếc|ghi nhận)"
 )
 
 
 def choose_review_columns(frame: pl.DataFrame, file: str = "the file") -> list[str]:
     """The columns of the customer's own prose, in order. If that is unclear, the error asks."""
-    frame = frame.sample(min(frame.height, _SAMPLE_ROWS), seed=0)
+    frame = frame.sample(min(frame.height, SAMPLE_ROWS), seed=0)
     scores = review_scores(frame)
     if frame.width > 1:
-        scores = {name: score for name, score in scores.items() if not _is_reply(frame[name])}
+        opinions = sum(holds_opinions(frame[name]) for name in scores)
+        scores = {name: scores[name] for name in scores if not _is_reply(frame[name], opinions > 1)}
     if not scores:
         raise KhencheError(
             "No column of {file} looks like reviews. Name one with --column: {choices}.",
@@ -57,20 +62,25 @@ def choose_review_columns(frame: pl.DataFrame, file: str = "the file") -> list[s
             choices=frame.columns,
         )
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    answers = [name for name in ranked if _is_answer(frame[name])]
-    answers = [name for name in answers if not may_name_reply(name)] or answers
+    answers = _answers([frame[name] for name in ranked])
     chosen: list[str] = []
-    for name in list(filter(names_original, answers)) or answers or ranked[:1]:
+    for name in answers or ranked[:1]:
         if not any(_is_copy(frame[name], frame[other]) for other in chosen):
             chosen.append(name)
 
     def is_rival(name: str) -> bool:
         close = scores[name] * _CLEAR_LEAD > scores[chosen[0]]
-        opinions = _weight(name) == 1 and _share(frame[name], JUDGING) > 0.5
-        # With no header to go by, a second column of opinions is not left out unasked.
-        unclear = close and opinions if answers else close or (opinions and _is_open(frame[name]))
+        judges = _weight(name) == 1 and _share(frame[name], JUDGING) > 0.5
+        # Unless a column is plainly the review, a second one of opinions is not left out unasked.
+        missed = judges and _is_open(frame[name]) and not any(map(names_review, answers))
+        unclear = missed or (close and (judges or not answers))
         return unclear and not (answers and _is_copy(frame[name], frame[chosen[0]]))
 
+    if sum(bool(re.search(r"/\d+/", name)) for name in chosen) > 1:
+        raise KhencheError(
+            f"{file} has several reviews in a row, as in {chosen[0]!r}. "
+            "Export it as JSON, or with a row for each review."
+        )
     if rivals := [name for name in ranked if name not in chosen and is_rival(name)]:
         raise KhencheError(
             "Several columns of {file} could be the reviews: {choices}. "
@@ -84,7 +94,7 @@ def choose_review_columns(frame: pl.DataFrame, file: str = "the file") -> list[s
 
 def review_scores(frame: pl.DataFrame) -> dict[str, float]:
     """How much varied prose each likely column holds, weighted by what its header says."""
-    sample = frame.sample(min(frame.height, _SAMPLE_ROWS), seed=0)
+    sample = frame.sample(min(frame.height, SAMPLE_ROWS), seed=0)
     columns = [column for column in sample if column.dtype in (pl.String, pl.Categorical, pl.Enum)]
     quoting = quoting_columns(frame.columns)
     columns = [column for column in columns if column.name not in quoting]
@@ -98,12 +108,8 @@ def review_scores(frame: pl.DataFrame) -> dict[str, float]:
         if alone or length >= (2 if likely else 6) or (weight > 1 and variety):
             scores[name] = (variety + 1) * weight
     # Reviews can all be blank, or be only emoji.
-    plain = [
-        column.name
-        for column in columns
-        if not column.cast(pl.String).str.contains(r"^[\[{]").any()
-    ]
-    return scores or {name: 1 for name in plain if names_review(name)}
+    plain = (one.name for one in columns if not as_text(one).str.contains(r"^[\[{]").any())
+    return scores or dict.fromkeys(filter(names_review, plain), 1)
 
 
 def holds_opinions(column: pl.Series) -> bool:
@@ -120,8 +126,20 @@ def _weight(name: str) -> float:
     return 3 if asks_opinion(name) else 1
 
 
-def _is_reply(column: pl.Series) -> bool:
-    return names_reply(column.name) or _share(column, _SELLER_SAYS) > 0.5
+def _is_reply(column: pl.Series, beside_opinions: bool) -> bool:
+    suspect = beside_opinions and may_name_reply(column.name)
+    return names_reply(column.name) or _share(column, _SELLER_SAYS) > (0.25 if suspect else 0.5)
+
+
+def _answers(columns: list[pl.Series]) -> list[str]:
+    filled = {one.name: (~is_empty(as_text(one))).sum() for one in columns if _is_answer(one)}
+    originals = list(filter(names_original, filled))
+    # Some sites give an original only for the few reviews that they have translated.
+    if whole := [name for name in originals if filled[name] >= 0.9 * max(filled.values())]:
+        sides = [] if any(map(names_praise_or_blame, whole)) else filled
+        return whole + list(filter(names_praise_or_blame, sides))
+    answers = [name for name in filled if name not in originals]
+    return [name for name in answers if not is_vague(name)] or answers
 
 
 def _is_answer(column: pl.Series) -> bool:

@@ -97,14 +97,8 @@ def _columns(table: Table, parts: list[Part], asked: Sequence[str], notes: list[
         chosen = [pointed]
     else:
         chosen = choose_review_columns(sample, str(source))
-    notes.append(
-        Note(
-            f"Column{'s' * (len(chosen) > 1)}{{where}}: {{columns}} (chosen; --column changes it)",
-            code="review_columns",
-            where=where,
-            columns=chosen,
-        )
-    )
+    message = f"Column{'s' * (len(chosen) > 1)}{{where}}: {{columns}} (chosen; --column changes it)"
+    notes.append(Note(message, code="review_columns", where=where, columns=chosen))
     others = [name for name in own if name not in chosen and holds_opinions(sample[name])]
     if others and not find_name("opinions", own):
         message = "Not read as the customer's words: {columns}. Repeat --column to add any."
@@ -130,27 +124,26 @@ def _check_cells(table: Table, text: ReviewText) -> bool:
             index = damage.arg_max() or 0
             worst = max(worst, (damage[index], -(start + index), texts[index] or ""))
             start += frame.height
+        if not suspect:
+            continue
+        shown = {
+            "file": str(part.source),
+            "place": table.place(-worst[1]),
+            "example": worst[2][:80],
+        }
         if suspect > _GARBLED_FILE * written and (garbled or 2 * suspect > written):
             raise KhencheError(
                 "{place}: the reviews do not read as words, as in {example!r}. A wrong encoding or "
                 "an old font (VNI, TCVN3) has damaged them. Export them again from where they came "
                 "from, as .xlsx or 'CSV UTF-8'. UniKey's toolkit converts an old font to Unicode.",
                 code="garbled",
-                file=str(part.source),
-                place=table.place(-worst[1]),
-                example=worst[2][:80],
+                **shown,
             )
         if garbled:
             changed = True
-            text.notes.append(
-                Note(
-                    "{count:,} review(s) do not read as words and are left blank, such as "
-                    "{example!r} ({place}).",
-                    code="garbled_rows",
-                    file=str(part.source),
-                    count=len(garbled),
-                    place=table.place(-worst[1]),
-                    example=worst[2][:80],
-                )
+            message = (
+                "{count:,} review(s) do not read as words and are left blank, such as "
+                "{example!r} ({place})."
             )
+            text.notes.append(Note(message, code="garbled_rows", count=len(garbled), **shown))
     return changed

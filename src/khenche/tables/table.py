@@ -17,7 +17,7 @@ from typing import NamedTuple
 import polars as pl
 
 from khenche.errors import Note
-from khenche.tables.cells import as_text, exact_as_float, is_empty
+from khenche.tables.cells import as_text, exact_as_float, is_empty, spliced
 from khenche.tables.layout import our_names
 from khenche.tables.source import HIDDEN, LINE, RECORD, ROW, Source
 from khenche.tables.spool import Span, Spool
@@ -26,6 +26,8 @@ from khenche.text import fold
 SOURCE = "source"
 CHUNK_ROWS = 10_000
 SAMPLE_ROWS = 2000
+
+Frames = Iterable[pl.DataFrame]
 
 
 class Chunk(NamedTuple):
@@ -47,11 +49,7 @@ class Part:
 class Table:
     """Columns of the same name are one. With several parts, a last column names each row's."""
 
-    def __init__(
-        self,
-        sources: Iterable[tuple[Source, Iterable[pl.DataFrame]]],
-        notes: list[Note],
-    ) -> None:
+    def __init__(self, sources: Iterable[tuple[Source, Frames]], notes: list[Note]) -> None:
         self.notes = notes
         self._spool = Spool()
         self._types: dict[str, set[pl.DataType]] = {}
@@ -75,10 +73,10 @@ class Table:
     @property
     def number_formats(self) -> dict[str, str]:
         """Excel's format for each column, where its sheets agree on one."""
-        found = {
-            name: {p.source.number_formats.get(p.columns[name]) for p in self._having(name)}
-            for name in self._types
-        }
+        found: dict[str, set[str | None]] = {}
+        for part in self.parts:
+            for name, own in part.columns.items():
+                found.setdefault(name, set()).add(part.source.number_formats.get(own))
         return {name: code for name, (code, *others) in found.items() if code and not others}
 
     @cached_property
@@ -113,7 +111,7 @@ class Table:
             return ", ".join([part.source.name, *sheet, *(where or [f"record {index + 1}"])])
         raise IndexError(index)
 
-    def _read(self, source: Source, frames: Iterable[pl.DataFrame]) -> Part:
+    def _read(self, source: Source, frames: Frames) -> Part:
         part = Part(source)
         types: dict[str, set[pl.DataType]] = {}
         written, too_long, places = set(), set(), []
@@ -150,13 +148,10 @@ class Table:
             columns[self.source_column] = pl.repeat(part.label, stored.height, eager=True)
             if records is not None and list(part.columns) == list(part.columns.values()):
                 added = json.dumps({self.source_column: part.label}, ensure_ascii=False)
-                records = (records.str.head(-1) + ",").str.replace(r"^\{\s*,$", "{") + added[1:]
+                records = spliced(records, added)
             else:
                 records = None
         return Chunk(pl.DataFrame(columns), records)
-
-    def _having(self, name: str) -> list[Part]:
-        return [part for part in self.parts if name in part.columns]
 
 
 def own_columns(frame: pl.DataFrame) -> list[pl.Series]:

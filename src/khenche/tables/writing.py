@@ -5,7 +5,7 @@ import errno
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -17,9 +17,8 @@ from khenche.errors import KhencheError
 from khenche.files import replacing
 from khenche.tables.cells import as_text, flat, without_bytes, written_name
 from khenche.tables.formulas import guard
+from khenche.tables.table import Frames
 from khenche.tables.workbook import write_workbook
-
-Frames = Iterable[pl.DataFrame]
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:
@@ -36,12 +35,8 @@ def write_csv(frames: Frames, file: BinaryIO, *, separator: str = ",") -> None:
     # Without the mark, Excel takes the file for a legacy encoding and breaks every accent.
     file.write(codecs.BOM_UTF8)
     for index, frame in enumerate(frames):
-        parts = (
-            [pl.DataFrame([[*map(written_name, frame.columns)]], orient="row")]
-            if index == 0
-            else []
-        )
-        for part in [*parts, frame]:
+        header = pl.DataFrame([[*map(written_name, frame.columns)]], orient="row")
+        for part in [frame] if index else [header, frame]:
             cells = pl.DataFrame({str(n): _csv_cells(column) for n, column in enumerate(part)})
             _write_rows(cells, file, separator=separator, line_terminator="\r\n")
 

@@ -18,7 +18,7 @@ from khenche.tables.layout import find_name
 from khenche.tables.readers.body import body_rows
 from khenche.tables.readers.excel_xml import Looks, inspect
 from khenche.tables.readers.header import Header, find_header, name_columns
-from khenche.tables.review_column import review_scores
+from khenche.tables.review_column import holds_opinions, review_scores
 from khenche.tables.source import ROW, Source
 from khenche.tables.table import own_columns
 from khenche.text import fold
@@ -114,12 +114,21 @@ def _score(sheet: _Sheet) -> float:
 
 
 def _shares(sheet: _Sheet, names: set[str]) -> bool:
-    """Whether a sheet has most of these columns, and the reviews' among them."""
+    """Whether a sheet has these columns, or reviews and enough of the columns to be their kin."""
     if sheet.cells.height < (sheet.source.options.header_row or 0):
         return False
     shared = names & sheet.column_names()
-    reviews = set(filter(asks_opinion, names))
-    return 2 * len(shared) > len(names) and (bool(reviews & shared) or shared == names)
+    if shared == names or (2 * len(shared) > len(names) and any(map(asks_opinion, shared))):
+        return True
+    # Plans and instructions have a numbered `Nội dung` too.
+    if (
+        "opinions" in names
+        or len(shared - {"stt", "ghi chu"}) < 2
+        or not (header := sheet.header())
+    ):
+        return False
+    columns = zip(header.names, sheet.cells.slice(header.last + 1, 1000), strict=True)
+    return any(asks_opinion(name) and holds_opinions(column) for name, column in columns)
 
 
 def _read(workbook: fastexcel.ExcelReader, sheet: _Sheet, looks: Looks) -> list[pl.DataFrame]:
@@ -138,8 +147,9 @@ def _read(workbook: fastexcel.ExcelReader, sheet: _Sheet, looks: Looks) -> list[
         if merges and not asks_opinion(name):
             column = _unmerged(column, body[ROW], merges)
         code = looks.number_formats.get(index, "")
-        if re.fullmatch("00+", code) and column.dtype == pl.Int64:  # as in a phone number
-            column = column.cast(pl.String).str.zfill(len(code))
+        if re.fullmatch("00+", code) and column.dtype in (pl.Int64, pl.String):  # a phone number
+            cells = column.cast(pl.String)
+            column = cells.str.zfill(len(code)).zip_with(cells.str.contains(r"^-?\d+$"), cells)
         elif code:
             source.number_formats[name] = code
         columns[name] = column

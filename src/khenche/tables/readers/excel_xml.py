@@ -25,6 +25,7 @@ _NUMBER = re.compile(rb'<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="n")?>')
 _ERROR = re.compile(rb'<c( r="\w+")[^>]* t="e"[^>]*(?<!/)>(?:<f[^>]*(?<!/)>([^<]*)</f>)?.*?</c>')
 # Excel takes "- Phòng sạch" for a formula, which has no value.
 _TYPED_TEXT = re.compile(r"(?!.*(\w\(|!\$?[A-Z]|\b[A-Z]+\$?\d))([-+]\s*[^\W\d]|[^\W\d]+ [^\W\d])")
+_TWO_WORDS = re.compile(r"[-+]\s*[^\W\d]+ [^\W\d]")  # as no real formula starts
 _PLAIN = ("", "General", "@")
 _BUILT_IN_FORMATS = {
     "1": "0",
@@ -35,7 +36,9 @@ _BUILT_IN_FORMATS = {
     "10": "0.00%",
     "14": "m/d/yy",  # Excel shows these two as the reader's country writes dates.
     "22": "m/d/yy h:mm",
+    "17": "mmm-yy",
     "20": "h:mm",
+    "37": "#,##0_);(#,##0)",
     "46": "[h]:mm:ss",
 }
 
@@ -141,7 +144,8 @@ def _without_errors(archive: zipfile.ZipFile, faulty: set[str]) -> bytes:
 
 
 def _mended(error: re.Match[bytes]) -> bytes:
-    if error[2] and b"#NAME?" in error[0] and _TYPED_TEXT.match(error[2].decode()):
+    formula = (error[2] or b"").decode()
+    if _TWO_WORDS.match(formula) or (b"#NAME?" in error[0] and _TYPED_TEXT.match(formula)):
         return b'<c%s t="inlineStr"><is><t>%s</t></is></c>' % (error[1], error[2])
     return b""
 

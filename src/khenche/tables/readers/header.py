@@ -8,7 +8,13 @@ from statistics import median_high
 from typing import NamedTuple
 
 from khenche.tables.cells import literal_name
-from khenche.tables.column_names import is_column_name, is_question, mentions_review, names_review
+from khenche.tables.column_names import (
+    is_column_name,
+    is_question,
+    mentions_review,
+    names_praise_or_blame,
+    names_review,
+)
 from khenche.tables.source import Source
 from khenche.text import fold
 
@@ -53,6 +59,10 @@ def find_header(rows: Sequence[Row], source: Source) -> Header | None:
         names, last = joined, first + 1
     elif first and (joined := _two_rows(rows[first - 1 :])):
         names, first = joined, first - 1
+    while last < first + 2 and _names_again(rows[last + 1 : last + 50], rows[first]):
+        last += 1
+        below = zip_longest(names, rows[last][: len(names)], fillvalue="")
+        names = [cell if is_question(cell) else name for name, cell in below]
     return Header(names, first, last, sum(1 for row in rows[:first] if filled(row)), not evidence)
 
 
@@ -89,7 +99,10 @@ def _two_rows(rows: Sequence[Row]) -> list[str] | None:
     interlock = any(a and not b for a, b in pairs) and any(b and not a for a, b in pairs)
     if not interlock or any(_VALUE.fullmatch(cell) for pair in pairs for cell in pair):
         return None
-    if min(_evidence(rows[0], rows[2:50]), _evidence(rows[1], rows[2:50])) <= 0:
+    named = _evidence(rows[1], rows[2:50]) > 0 or all(
+        names_praise_or_blame(lower) and len(lower.split()) < 5 for _, lower in pairs if lower
+    )
+    if not named or _evidence(rows[0], rows[2:50]) <= 0:
         return None
     uppers = [upper for upper, _ in pairs]
     groups: Iterable[str] = accumulate(uppers, lambda earlier, upper: upper or earlier)
@@ -98,6 +111,17 @@ def _two_rows(rows: Sequence[Row]) -> list[str] | None:
         f"{group} {lower}" if lower and lowers[lower] > 1 else lower or upper
         for group, (upper, lower) in zip(groups, pairs, strict=True)
     ]
+
+
+def _names_again(rows: Sequence[Row], header: Row) -> bool:
+    """Whether the first row is more of the header: in English, or with a survey's questions."""
+    if len(rows) < 2 or _repeats(rows[0], header):
+        return False
+    cells = [cell.strip(". ") for cell in rows[0]]
+    if any(_VALUE.fullmatch(one) or (_PROSE.search(one) and not is_question(one)) for one in cells):
+        return False
+    names = sum(is_column_name(cell) or cell.startswith('{"ImportId"') for cell in cells)
+    return names >= 2 and _evidence(rows[0], [row for row in rows[1:] if row != rows[0]]) > 0
 
 
 def name_columns(header: Header | None, width: int, source: Source) -> list[str]:

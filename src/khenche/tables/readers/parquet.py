@@ -3,10 +3,13 @@
 import json
 import os
 from collections.abc import Iterator
+from itertools import chain, islice
 
 import polars as pl
 
-from khenche.tables.cells import literal_name
+from khenche.tables.cells import flat, literal_name
+from khenche.tables.readers.nesting import holds_reviews
+from khenche.tables.readers.records import read_records
 from khenche.tables.source import Source
 from khenche.tables.table import CHUNK_ROWS
 
@@ -20,6 +23,20 @@ _PERIODS = {
 
 
 def read_parquet(source: Source) -> Iterator[pl.DataFrame]:
+    start = list(islice(frames := _frames(source), 1))
+    frames = chain(start, frames)
+    if start and pl.List in start[0].dtypes:
+        sample = map(json.loads, _records(start[0].head(200)))
+        if any(map(holds_reviews, sample)):
+            return read_records(chain.from_iterable(map(_records, frames)), source)
+    return frames
+
+
+def _records(frame: pl.DataFrame) -> pl.Series:
+    return flat(frame.to_struct())
+
+
+def _frames(source: Source) -> Iterator[pl.DataFrame]:
     source.typed = True
     # Otherwise polars panics at a time zone such as +05:30.
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")

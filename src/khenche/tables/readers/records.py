@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from khenche.tables.cells import exact_as_float, literal_name
-from khenche.tables.column_names import mentions_review, names_review
-from khenche.tables.readers.nesting import Record, inherited, nested_reviews
+from khenche.tables.column_names import asks_opinion, mentions_review, names_review
+from khenche.tables.readers.nesting import Record, holds_reviews, inherited, nested_reviews
 from khenche.tables.source import LINE, RECORD, Source
 
 MAX_JSON_BYTES = 500_000_000
@@ -78,6 +78,10 @@ def read_json(source: Source) -> Iterator[pl.DataFrame]:
         )
     entries = (_Entry(item if isinstance(item, dict) else {"text": item}) for item in document)
     return _frames(entries, source)
+
+
+def read_records(records: Iterable[str], source: Source) -> Iterator[pl.DataFrame]:
+    return _frames((_Entry(_parse(record)) for record in records), source)
 
 
 def _line_records(source: Source) -> Iterator[_Entry]:
@@ -160,7 +164,7 @@ def _frames(entries: Iterator[_Entry], source: Source) -> Iterator[pl.DataFrame]
     source.typed = True
     start = list(islice(entries, 200))
     entries = chain(start, entries)
-    if any(nested_reviews(entry.record) for entry in start):
+    if any(holds_reviews(entry.record) for entry in start):
         source.note(
             "{file}: each nested review is a row, with the fields of the record that holds it.",
             code="nested_reviews",
@@ -202,10 +206,10 @@ def _frame(entries: list[_Entry], source: Source) -> pl.DataFrame:
 
 def _inner_fields(key: str, values: list[Any]) -> Iterator[tuple[str, pl.Series]]:
     """Where a review is one level down, as in `{"data": {"text": "…"}}`, its fields get columns."""
-    if key == "data" or mentions_review(key):
+    if (wraps := key in ("data", "node")) or mentions_review(key):
         objects = [value if type(value) is dict else {} for value in values]
         for name in islice(dict.fromkeys(chain.from_iterable(objects)), 100):
-            if key == "data" or names_review(name):
+            if wraps or asks_opinion(name):
                 yield f"{key}.{name}", _column([inner.get(name) for inner in objects])
 
 

@@ -5,6 +5,7 @@ gives them their types, `checksum` shows edited rows, and `corrections` makes th
 """
 
 import zipfile
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from khenche.errors import KhencheError, Note
 from khenche.tables.cells import as_text, is_empty
 from khenche.tables.column_names import find_column
 from khenche.tables.label_cells import Place, stated_sides
-from khenche.tables.labels import typed_names
+from khenche.tables.labels import KNOWN_ASPECTS, typed_names
 from khenche.tables.layout import (
     CHECKSUM,
     COMPARISONS,
@@ -69,19 +70,30 @@ def read_results(path: Path, options: ReadOptions | None = None) -> Results:
     return replace(results, notes=table.notes)
 
 
-def is_corrected(path: Path) -> bool:
-    """Whether a file holds results that someone has worked on since `analyze` wrote them."""
-    headers = None
+def is_corrected(path: Path, inputs: Collection[str] = ()) -> bool:
+    """Whether a file holds results that someone has, or may have, worked on.
+
+    `inputs` are the columns of the reviews, beside which someone may have put their own.
+    """
     try:
         table = load_table(path, ReadOptions(skip_bad_rows=True))
-        for frame, _ in table.chunks():
-            if not (headers := find_result_headers(frame, typed=table.typed)):
-                return False
-            if _was_saved_again(path) or parse_results(frame, headers, str).corrected:
-                return True
-        return any(note.code == "skipped_row" for note in table.notes)
-    except KhencheError:
-        return headers is not None
+    except KhencheError as error:  # Excel saves a plain CSV in the computer's code page.
+        return error.code == "wrong_encoding" and _names_ours(path)
+    for frame, _ in table.chunks():
+        if not (headers := find_result_headers(frame, typed=table.typed)):
+            return "polarity" in frame and not KNOWN_ASPECTS.isdisjoint(frame.columns)
+        try:
+            results = parse_results(frame, headers, str)
+        except KhencheError:
+            return True
+        added = {*results.frame.columns} - {results.text_column}
+        # Without a checksum, only a workbook shows whether anyone has changed it.
+        unsure = (
+            _was_saved_again(path) if zipfile.is_zipfile(path) else CHECKSUM not in headers.fields
+        )
+        if unsure or results.corrected or (inputs and added > {*inputs} - {results.text_column}):
+            return True
+    return any(note.code == "skipped_row" for note in table.notes)
 
 
 def parse_results(
@@ -170,9 +182,12 @@ def _quoted(frame: pl.DataFrame, results: pl.DataFrame) -> str:
     return max(names, key=lambda name: (holding(name), scores.get(name, 0)), default="")
 
 
+def _names_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"polarity" in file.readline(100_000)
+
+
 def _was_saved_again(path: Path) -> bool:
     """Every spreadsheet program keeps a table of strings, which our workbooks lack."""
-    if not zipfile.is_zipfile(path):
-        return False
     with zipfile.ZipFile(path) as workbook:
         return "xl/sharedStrings.xml" in workbook.namelist()

@@ -1,7 +1,6 @@
 """The workbook of results: the reviews with coloured verdicts, a summary, and every remark."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from io import BytesIO
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -22,6 +21,7 @@ from khenche.tables.layout import (
     our_names,
     unprefixed,
 )
+from khenche.tables.spool import Span, Spool
 from khenche.tables.workbook import MAX_ROWS, new_workbook, write_rows
 
 Summary = Callable[[Any, Any], None]  # Fills the sheet of XlsxWriter's (workbook, sheet).
@@ -45,8 +45,8 @@ def write_results_workbook(
     """A chunk is the user's columns, ours, and the results. `summary` is called after the last."""
     theirs, ours, results = first = next(chunks := iter(chunks))
     repeated = _repeated_columns(theirs, ours)
-    # The remarks wait for their turn compressed, in a list for each sheet.
-    waiting: list[list[tuple[int, BytesIO]]] = [[]]
+    # The remarks wait for their turn, in a list for each sheet.
+    spool, waiting = Spool(), [list[tuple[int, Span]]()]
 
     def frames() -> Iterator[pl.DataFrame]:
         rows = 0
@@ -55,7 +55,7 @@ def write_results_workbook(
             for part in [*remarks.iter_slices(min(MAX_ROWS, 20_000))] or [remarks]:
                 if sum(height for height, _ in waiting[-1]) + part.height > MAX_ROWS:
                     waiting.append([])
-                waiting[-1].append((part.height, part.write_ipc(None, compression="zstd")))
+                waiting[-1].append((part.height, spool.put(part)))
             rows += theirs.height
             yield theirs.hstack(ours)
 
@@ -68,7 +68,7 @@ def write_results_workbook(
             summary(workbook, workbook.add_worksheet(layout.word("Summary")))
         for number, parts in enumerate(waiting, 1):
             sheet = workbook.add_worksheet(layout.word("Remarks") + f" {number}" * (number > 1))
-            stored = (pl.read_ipc(part.getvalue()) for _, part in parts)
+            stored = (spool.get(span) for _, span in parts)
             rows = write_rows(workbook, sheet, stored, number_formats)
             colours = zip(map(layout.word, KINDS), (_PRAISE, _BLAME, _NEITHER, _BOTH), strict=True)
             _colour(workbook, sheet, (1, 1, max(rows, 1), 1), dict(colours))
