@@ -63,7 +63,7 @@ def test_a_closed_pipe_ends_quietly(save):
         ([], "Name a file"),
         (["missing.csv"], "does not exist"),
         (["reviews.csv", "--column", "text"], "'Mã đơn', 'Nội dung'"),
-        (["reviews.csv", "--domain", "hotell"], "hotel, restaurant"),
+        (["reviews.csv", "--domain", "hotell"], "phone, restaurant"),
         (["reviews.csv", "-o", "out.docx"], ".xlsx"),
         (["reviews.csv", "-o", "nowhere/out.csv"], "does not exist"),
         (["reviews.csv", "-o", "./reviews.csv"], "also the input"),
