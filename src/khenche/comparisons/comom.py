@@ -31,7 +31,7 @@ def is_comom(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         head = file.read(_SNIFFED).replace(b"\0", b"")  # in UTF-16 too
-    return re.search(rb'(?m)^[^{\r\n].*\n\s*\{.*"predicate"\s*:\s*\[', head) is not None
+    return re.search(rb'(?m)^[^{\r\n].*\n[ \t]*\{.*"predicate"\s*:\s*\[', head) is not None
 
 
 def read_comom(path: Path) -> list[Record]:

@@ -16,10 +16,10 @@ from khenche.comparisons.sentences import Sentence, sentences_with_cues
 from khenche.model.vocabulary import Vocabulary
 
 BUNDLED = Path(__file__).with_name("bundled")
-NETWORK_FILE, VOCABULARY_FILE = "network.onnx", "vocabulary.txt"
+NETWORK_FILE, VOCABULARY_FILE = "finder.onnx", "words.txt"
 
 # Both were chosen on dev data.
-THRESHOLD = 0.65
+THRESHOLD = 0.8
 _SECOND_SPAN = 0.1
 _LISTING = {",", "và", "lẫn", "hay", "hoặc", "&"}
 _BATCH = 32  # cues

@@ -1,9 +1,11 @@
 """What reviewers compare the reviewed thing with, on what, and who wins."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from khenche.text import fold, strip_accents, words
@@ -21,14 +23,20 @@ _OUTCOMES: dict[str, tuple[Outcome, Outcome]] = {  # as the subject, and as the 
 }
 # Rivals that go by many wordings. The first kind that fits is taken.
 _KINDS = {
-    "expected": "mong đợi|mong chờ|kỳ vọng|kì vọng|tưởng|nghĩ|dự kiến|dự tính|hình dung",
-    "advertised": "(?<!màn )(?<!cấu )hình|ảnh|mô tả|miêu tả|quảng cáo|qc|giới thiệu|^mẫu$|review",
+    "expected": "mong đợi|mong chờ|mong muốn|kỳ vọng|kì vọng|tưởng|nghĩ|dự kiến|dự tính|hình dung",
+    "advertised": "(?<!màn )(?<!cấu )hình|ảnh|mô tả|miêu tả|quảng cáo|qc|giới thiệu|^mẫu$|menu",
     "elsewhere": "khác|mặt bằng|thị trường|khu vực|quanh|xq|^(?:ở |bên |mua |mua ở )?ngoài$",
-    "earlier": "trước|trc|xưa|cũ|ngoái|mọi khi|mọi lần|các lần|(?:lần|ban|lúc|hồi) (?:đầu|1|mới)",
+    "earlier": "(?<!bãi )(?<!mặt )(?<!camera )(?<!phía )(?:trước|trc)|xưa|cũ|ngoái|mọi khi|mọi lần"
+    "|các lần|(?:lần|ban|lúc|hồi) (?:đầu|1|mới)",
 }
-_NEARBY = "bên cạnh|kế bên|đối diện|kia|gần nhà|ngoài|ở nhà|tự nấu|vỉa hè|hàng chợ"
-_REVIEWED = "(?<!khu )này|(?<!quanh )(?<!gần )(?<!trước )đây|nay|bây giờ|hiện tại|thực tế|^nó$"
-_LEADING = re.compile(r"(?:(?:ở|bên|của|cả|con|mua|ăn|tại|trên|với)\s+(?!cạnh|kia|ngoài))*", re.I)
+_NEARBY = "bên|^trên|^trong|đối diện|kia|gần nhà|ngoài|ở nhà|tự nấu|vỉa hè|hàng chợ"
+_REVIEWED = "(?<!khu )này|(?<!quanh )(?<!gần )(?<!trước )đây|bây giờ|thực tế|^nó$"
+_REVIEWED += "|(?<!hiện )(?<!đến )nay|^hiện tại$"
+# "Rẻ so với chất lượng" weighs one side of the reviewed thing against another.
+_OWN_SIDES = "^(?:giá|tầm giá|mức giá|số tiền|chất lượng|vị trí|quy mô)"
+_LEADING = re.compile(
+    r"(?:(?:ở|bên|của|cả|con|mua|ăn|tại|trên|với)\s+(?!cạnh|kia|ngoài|nhà))*", re.I
+)
 _MOST_ASPECTS = 4
 
 
@@ -56,52 +64,63 @@ class Rival:
     """The first show each outcome, the commonest first."""
 
 
-class _Mention(NamedTuple):
+class _Side(NamedTuple):
     name: str
     kind: str | None
-    aspect: str | None
+    distance: int  # -1 for the reviewed thing, 1 for another, and 0 if the words do not say
+
+
+class _Mention(NamedTuple):
+    rival: _Side
+    aspect: str
     quote: Quote
 
 
 def group_by_rival(reviews: Iterable[tuple[int, Sequence[Fields]]]) -> tuple[Rival, ...]:
     """From each review's row and comparisons. The most mentioned rival comes first."""
+    compared = [(row, one) for row, comparisons in reviews for one in comparisons]
+    objects = {fold(_side(one, "object").name) for _, one in compared}
     groups: defaultdict[tuple[str | None, str], list[_Mention]] = defaultdict(list)
-    for row, comparisons in reviews:
-        for comparison in comparisons:
-            if mention := _mention(row, comparison):
-                groups[mention.kind, "" if mention.kind else fold(mention.name)].append(mention)
-    return tuple(sorted(map(_rival, groups.values()), key=lambda rival: -len(rival.rows)))
+    for row, comparison in compared:
+        subject, object_ = _side(comparison, "subject"), _side(comparison, "object")
+        # The rival is the object, unless the words say otherwise: "quán bên cạnh rẻ hơn". In
+        # "Highlands ngon hơn" they do not, but other reviews may have Highlands as their object.
+        known = not object_.name and not subject.kind and fold(subject.name) in objects
+        turned = known or subject.distance > object_.distance
+        rival = subject if turned else object_
+        if fold(rival.name) and rival.distance >= 0 and subject.name != object_.name:
+            outcome = _OUTCOMES.get(comparison["label"], ("different", "different"))[turned]
+            quote = Quote(row, comparison["start"], comparison["end"], outcome)
+            mention = _Mention(rival, _text(comparison, "aspect").lower(), quote)
+            groups[rival.kind, "" if rival.kind else fold(rival.name)].append(mention)
+    rivals = map(_rival, groups.values())
+    return tuple(sorted(rivals, key=lambda one: (-len(one.rows), -one.better - one.worse)))
 
 
-def _mention(row: int, comparison: Fields) -> _Mention | None:
-    """The rival is the object, unless the words say otherwise: "quán bên cạnh rẻ hơn"."""
-    subject, object_, aspect = (
-        " ".join(comparison[name]["text"].split()) if comparison[name] else ""
-        for name in ("subject", "object", "aspect")
-    )
-    bare = comparison["evidence"].isascii()
+def _side(comparison: Fields, element: str) -> _Side:
+    text = _text(comparison, element)
+    phrase, unaccented = " ".join(words(text)), comparison["evidence"].isascii()
 
-    def says(pattern: str, phrase: str) -> bool:
-        pattern = strip_accents(pattern) if bare else pattern
-        return re.search(rf"\b(?:{pattern})\b", " ".join(words(phrase))) is not None
+    def says(pattern: str) -> bool:
+        return re.search(_whole_words(pattern, unaccented), phrase) is not None
 
-    def kind_of(phrase: str) -> str | None:
-        return next((kind for kind, pattern in _KINDS.items() if says(pattern, phrase)), None)
+    kind = next((kind for kind, pattern in _KINDS.items() if says(pattern)), None)
+    # As a subject, "hình ảnh" is what a camera takes.
+    if kind in ("elsewhere", "earlier") or (kind and element == "object"):
+        distance = 1
+    else:
+        distance = -1 if says(_REVIEWED) else 1 if says(_NEARBY) else -int(says(_OWN_SIDES))
+    return _Side(_LEADING.sub("", text, 1), kind, distance)
 
-    def otherness(phrase: str) -> int:
-        # "Hình ảnh" as a subject is a camera's, and only "trên ảnh" is the advert's.
-        if kind_of(phrase) in ("elsewhere", "earlier") or says(f"{_NEARBY}|^trên|^trong", phrase):
-            return 1
-        return -1 if says(_REVIEWED, phrase) else int(phrase is object_ and bool(kind_of(phrase)))
 
-    turned = otherness(subject) > otherness(object_)
-    other = subject if turned else object_
-    name = _LEADING.sub("", other, 1)
-    if not fold(name) or subject == object_ or otherness(other) < 0:
-        return None
-    outcome = _OUTCOMES.get(comparison["label"], ("different", "different"))[turned]
-    quote = Quote(row, comparison["start"], comparison["end"], outcome)
-    return _Mention(name, kind_of(other), aspect.lower() or None, quote)
+@cache
+def _whole_words(pattern: str, unaccented: bool) -> str:
+    return rf"\b(?:{strip_accents(pattern) if unaccented else pattern})\b"
+
+
+def _text(comparison: Fields, element: str) -> str:
+    text = comparison[element]["text"] if comparison[element] else ""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _rival(mentions: list[_Mention]) -> Rival:
@@ -112,8 +131,8 @@ def _rival(mentions: list[_Mention]) -> Rival:
     leading = [next(q for q in ranked if q.outcome == one) for one, _ in counts.most_common()]
     aspects = Counter(one.aspect for one in mentions if one.aspect)
     return Rival(
-        Counter(one.name for one in mentions).most_common(1)[0][0],
-        mentions[0].kind,
+        Counter(sorted((one.rival.name for one in mentions), key=len)).most_common(1)[0][0],
+        mentions[0].rival.kind,
         tuple(sorted({row for row, _ in quotes})),
         counts["better"],
         counts["same"],
