@@ -46,6 +46,8 @@ def test_a_plain_comparison_is_taken_apart(text, expected):
         *(None, "", "Phòng sạch, nhân viên dễ thương."),
         "Mình phải đợi hơn 40 phút.",
         "Mong shop giao hàng nhanh hơn.",
+        "Phòng ổn, hi vọng lần tới wifi mạnh hơn",
+        "Quán nên làm nước chấm đậm đà hơn.",
         "Lần sau nhất định sẽ ghé lại.",
         "Cửa làm bằng kính.",
     ],

@@ -1,5 +1,6 @@
 """Runs the bundled network on each cue, and turns its scores into comparisons."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, product
@@ -22,6 +23,11 @@ NETWORK_FILE, VOCABULARY_FILE = "finder.onnx", "words.txt"
 THRESHOLD = 0.8
 _SECOND_SPAN = 0.1
 _LISTING = {",", "và", "lẫn", "hay", "hoặc", "&"}
+# A clause that asks for something. The phone articles have too few for the network to learn them.
+_WISH = re.compile(
+    r"\b(?:mong(?! đợi| chờ| manh)|h[yi] vọng|ước|chúc|đề nghị|giá mà|giá như|(?<!không )cần"
+    r"|(?:^|shop |quán |khách sạn |ks |nhà hàng )nên)\b[^,;.]*$"
+)
 _BATCH = 32  # cues
 _TEXTS_AT_ONCE = 2_000
 
@@ -150,7 +156,9 @@ def _comparisons(text: str, sentence: Sentence, found: list[_Found]) -> Iterator
             taken.update(predicate)
             kept[predicate.start] = one
     start, end = sentence.starts[0], sentence.ends[-1]
-    for _, one in sorted(kept.items()):
+    for first, one in sorted(kept.items()):
+        if one.elements[1] == [None] and _WISH.search(" ".join(sentence.words[:first])):
+            continue
         for elements in product(*one.elements):
             subject, object_, aspect, said = map(span, elements)
             yield Comparison(subject, object_, aspect, said, one.label, start, end, text[start:end])
