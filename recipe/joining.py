@@ -25,7 +25,12 @@ def join_reviews(layout: str, sources: Mapping[str, Sequence[Review]]) -> Iterat
     for name, reviews in sources.items():
         for review in reviews:
             pools[name, review.domain].append(review)
-    ways = {"joined clauses": _clauses, "joined remarks": _remarks, "joined reviews": _reviews}
+    ways = {
+        "joined clauses": _clauses,
+        "joined remarks": _remarks,
+        "joined reviews": _reviews,
+        "joined afterthoughts": _afterthoughts,
+    }
     return ways[layout](pools, random.Random(0))
 
 
@@ -55,14 +60,39 @@ def _clauses(pools: Pools, draw: random.Random) -> Iterator[Review]:
 def _remarks(pools: Pools, draw: random.Random) -> Iterator[Review]:
     """Marked remarks in new company, so that none is judged by its neighbours."""
     for (_, domain), reviews in pools.items():
-        alone = []
-        for review in reviews:
-            for mark in review.remarks or ():
-                if mark.target and mark.end - mark.start < 120:
-                    text, side = review.example.text[mark.start : mark.end], SIDES[KINDS[mark.kind]]
-                    alone.append(Review(domain, Example(text, side), (_moved(mark, -mark.start),)))
+        alone = _each_remark(reviews)
         for _ in range(len(alone) // 2):
             yield _join(draw.choices(alone, k=draw.choice((1, 2, 2, 3, 4))), domain, draw)
+
+
+def _afterthoughts(pools: Pools, draw: random.Random) -> Iterator[Review]:
+    """A whole review, and one sentence from the other side: mostly a complaint amid praise."""
+    everything = [review for reviews in pools.values() for review in reviews]
+    alone: Pools = defaultdict(list)
+    for remark in _each_remark(everything):
+        alone[remark.example.polarity or "", remark.domain].append(remark)
+    for review in everything:
+        side = "negative" if review.example.polarity == "positive" else "positive"
+        # Other fields have the most complaints that only a fact implies.
+        others = alone[side, review.domain if draw.random() < 0.75 else GENERAL]
+        if review.remarks and others and (side == "negative" or draw.random() < 0.25):
+            parts = [review, draw.choice(others)]
+            parts = parts if draw.random() < 0.8 else parts[::-1]
+            yield _join(parts, review.domain, draw, plain=True)
+
+
+def _each_remark(reviews: Sequence[Review]) -> list[Review]:
+    """The remarks that can stand alone, since they name their target."""
+    return [
+        Review(
+            review.domain,
+            Example(review.example.text[mark.start : mark.end], SIDES[KINDS[mark.kind]]),
+            (_moved(mark, -mark.start),),
+        )
+        for review in reviews
+        for mark in review.remarks or ()
+        if mark.target and mark.end - mark.start < 120
+    ]
 
 
 def _reviews(pools: Pools, draw: random.Random) -> Iterator[Review]:
@@ -76,7 +106,8 @@ def _reviews(pools: Pools, draw: random.Random) -> Iterator[Review]:
             yield Review(domain, Example(text, opinions=opinions))
 
 
-def _join(parts: Sequence[Review], domain: str, draw: random.Random) -> Review:
+def _join(parts: Sequence[Review], domain: str, draw: random.Random, plain: bool = False) -> Review:
+    """`plain` parts are sentences, with no word to link them."""
     text, passages, remarks = "", [], []
     for before, part in zip([None, *parts], parts, strict=False):
         example = part.example
@@ -84,6 +115,8 @@ def _join(parts: Sequence[Review], domain: str, draw: random.Random) -> Review:
             links: tuple[str, ...] = _LINKS
             if text[-1] in ".?!":
                 links = (" ",)
+            elif plain:
+                links = (". ", ". ", "\n", " ")
             elif () not in (before.remarks, part.remarks):
                 agrees = before.example.polarity == example.polarity
                 links += (

@@ -50,6 +50,7 @@ def _write(
     for expert in experts.values():
         biases = expert.heads.styles_and_ratings.bias.data[LAYOUT.polarity_styles :]
         biases[ASPECT_STYLES.index("traveloka")] += settings.TRAVELOKA_BIAS
+        biases[-1] += settings.SPAM_BIAS
     router = recipe.domain_ngrams().table.copy()
     router[-1, :-1] += [settings.DOMAIN_BIASES.get(domain, 0) for domain in LAYOUT.domains]
     save_network(

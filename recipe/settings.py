@@ -33,13 +33,15 @@ TRANSFORMER = Schedule(2, 24, 1536, 2.5e-5, 0, 5e-4)
 FIELDS = {"hotel": ("hotel",), "restaurant": ("restaurant",), "goods": ("phone", "beauty", "shop")}
 # The texts most like the campaign's comments, and how many of them the transformer labels.
 FORUM_SOURCES = ("vlsp2016", "news", "thegioididong", "uit-phone", "viocd")
-FORUM_TEXTS = 16_000
+FORUM_TEXTS = 15_000
 # Beside its own domain's texts, an expert rereads this share of the others, and of forum comments.
+# Those named here also learn from the transformer, since forum comments are sent to them.
 REREAD = {"general": (0.25, 1), "phone": (0.06, 0.7), "shop": (0.08, 0.3)}
 REREAD_BY_DEFAULT = (0.06, 0.06)
 
 # Chosen on the held-out reviews.
 NGRAM_SHARES = (0.3, 0)  # of the polarity, in each style
+SPAM_BIAS = 1.4  # the labels of other sources make spam too rare
 TRAVELOKA_BIAS = -1.2  # VLSP's style suits Traveloka's reviews nearly as well as their own
 DOMAIN_BIASES = {"general": 0.5}
 CAMPAIGN_SOURCES = ("vlsp2016", "vlsp2018/hotel", "vlsp2018/restaurant")

@@ -21,7 +21,7 @@ from recipe.variants import Variants, make_variants
 
 # Shares of a forum text's polarity: of the small teachers' answer, and then of the whole.
 _LINEAR_SHARE, _TRANSFORMER_SHARE = 0.4, 0.65
-_FORUM_REPEATS = 4
+_FORUM_REPEATS = 5.0
 _FORUM_LENGTHS = (4, 45)
 _TEXTS_AT_ONCE = 1000
 
@@ -43,22 +43,22 @@ class Students(Teachers):
         for table in (start.encoder.offsets, start.encoder.projection):
             table.requires_grad_(False)
         dataset = replace(lessons, repeats=lessons.repeats * shares)
+        if domain in settings.REREAD:
+            dataset = Dataset.join([dataset, self.forum_lessons])
         return self.train(f"expert-{domain}", start, dataset, settings.EXPERT)
 
     @cached_property
-    def lessons(self) -> Dataset:
-        """All that the student reads, with the teachers' labels."""
-        reviews = self._review_lessons()
+    def forum_lessons(self) -> Dataset:
         forum = self.forum_texts.select(np.arange(len(self.forum_texts)))
         large = forum.labels.polarity[:, FORUM].clone()
         forum.labels.polarity.zero_()
         self._teach(forum)
         forum.labels.polarity[:, FORUM].lerp_(large, _TRANSFORMER_SHARE)
-        forum.repeats[:] = _FORUM_REPEATS
-        return Dataset.join([reviews, forum])
+        return replace(forum, repeats=np.full(len(forum), _FORUM_REPEATS))
 
-    def _review_lessons(self) -> Dataset:
-        """The reviews and their variants."""
+    @cached_property
+    def lessons(self) -> Dataset:
+        """The reviews and their variants, with the teachers' labels."""
         reviews = self.library.train(self.library.sources)
         # A source that is read less than once an epoch is sampled now, to save labelling it.
         draws = np.random.default_rng(self.work.seed).random(len(reviews.dataset))
@@ -132,7 +132,8 @@ class Students(Teachers):
         return self._ngrams("polarity-ngrams", texts, targets, 2**18, 6)
 
     def domain_ngrams(self) -> NgramModel:
-        reviews = self.library.train(self.library.sources)
+        sources = self.library.sources
+        reviews = self.library.train(name for name in sources if sources[name].use.routing)
         weights = reviews.use("routing")
         draws = np.random.default_rng(self.work.seed).random(len(weights))
         reviews = reviews.select(draws < weights)

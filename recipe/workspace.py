@@ -56,12 +56,12 @@ class Workspace:
         network.to(best_device())
 
         def run() -> dict[str, Tensor]:
-            ready, trained = dataset.to(best_device()), network
+            ready = dataset.to(best_device())
             log(f"{name}: {epochs} x {dataset.repeats @ dataset.lengths:,.0f} tokens")
             own_loss = partial(self.run, loss, ready)
             steps = fit(network, ready, own_loss, schedule, checkpoint=checkpoint)
-            for epoch, trained in enumerate(steps, 1):
-                log(f"{name}, epoch {epoch}: {self.run(describe, trained)}")
+            *_, trained = steps
+            log(f"{name}: {self.run(describe, trained)}")
             return {key: own.data for key, own in trained.named_parameters() if own.requires_grad}
 
         network.load_state_dict(self._load(path, run), strict=False)
