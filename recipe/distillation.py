@@ -8,12 +8,11 @@ import torch
 from torch import Tensor
 
 from khenche.model.marks import CONTINUES, NO_TARGET, OPENS, TARGET
-from khenche.model.vocabulary import Integers, Vocabulary
+from khenche.model.vocabulary import Integers
 from khenche.training.dataset import Dataset
 from khenche.training.heads import Labels
 from khenche.training.network import TrainableNetwork
 from recipe.sources import LAYOUT
-from recipe.variants import clause_bounds
 
 ASPECT_TASKS = ("opinions", "aspect_style")
 OTHER_TASKS = ("marks", *(task for task in Labels._fields if task not in ASPECT_TASKS))
@@ -51,12 +50,12 @@ def blend_in(texts: Dataset, reviews: Dataset, trust: np.ndarray) -> None:
         marks[:, columns] = _blend(marks[:, columns], reviews.marks[:, columns], by_token)
 
 
-def clause_aspects(teacher: TrainableNetwork, reviews: Dataset, vocabulary: Vocabulary) -> Tensor:
-    """For each token, the aspects of its marked passage, or else those of its clause read alone."""
-    bounds = clause_bounds(reviews, vocabulary)
+def passage_aspects(teacher: TrainableNetwork, reviews: Dataset, opens: Integers) -> Tensor:
+    """For each token, the aspects of its marked passage, or else of its passage read alone."""
+    bounds = np.union1d(reviews.bounds, opens)
     domains = reviews.domains[reviews.bounds.searchsorted(bounds[:-1], "right") - 1]
-    clauses = Dataset.unlabelled(reviews.ids.numpy(), bounds, domains, LAYOUT)
-    opinions = answers(teacher, clauses, np.arange(len(clauses)), ["opinions"])["opinions"]
+    passages = Dataset.unlabelled(reviews.ids.numpy(), bounds, domains, LAYOUT)
+    opinions = answers(teacher, passages, np.arange(len(passages)), ["opinions"])["opinions"]
     chances = opinions[..., :-1].sum(3, dtype=torch.uint8).amax(1).numpy()
     bits = (chances > _LEVELS / 2) @ (1 << np.arange(chances.shape[1]))
     own = reviews.passages.numpy()

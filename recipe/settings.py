@@ -10,6 +10,7 @@ class Training(NamedTuple):
     dropout: float
     unaccented: float  # the share of reviews that are read without accents
     masked: float  # the share of tokens that are hidden
+    ships: bool = False  # so it must also learn which passages have which aspects
 
 
 def _labelled(epochs: int, rows: int, tokens: int, rate: float, **options: float) -> Schedule:
@@ -24,9 +25,9 @@ PRETRAINING = Training(Schedule(5, 256, 3072, 4e-3, 4e-3, 4e-3), 0.02, 0.15, 0.2
 GENERALIST = Training(_labelled(4, 64, 2560, 3.5e-3, **_WARY), 0.2, 0.12, 0.07)
 ASPECT_TEACHER = Training(_labelled(4, 48, 2048, 3e-3, **_WARY), 0.3, 0.05, 0.1)
 REMARK_TEACHER = Training(_labelled(3, 64, 2560, 3e-3, **_WARY), 0.3, 0.05, 0.1)
-STUDENT = Training(_labelled(1, 192, 4096, 4e-3, **_EAGER), 0.02, 0.22, 0.01)
-EXPERT = Training(_labelled(1, 128, 3072, 3e-3, **_EAGER), 0.02, 0.22, 0.01)
-CAMPAIGN = Training(_labelled(12, 32, 2048, 4e-3, **_WARY), 0.3, 0.1, 0.1)
+STUDENT = Training(_labelled(1, 192, 4096, 4e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)
+EXPERT = Training(_labelled(1, 128, 3072, 3e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)
+CAMPAIGN = Training(_labelled(12, 32, 2048, 4e-3, **_WARY), 0.3, 0.1, 0.1, ships=True)
 TRANSFORMER = Schedule(2, 24, 1536, 2.5e-5, 0, 5e-4)
 
 # The domains that share their aspect teachers.
@@ -34,6 +35,7 @@ FIELDS = {"hotel": ("hotel",), "restaurant": ("restaurant",), "goods": ("phone",
 # The texts most like the campaign's comments, and how many of them the transformer labels.
 FORUM_SOURCES = ("vlsp2016", "news", "thegioididong", "uit-phone", "viocd")
 FORUM_TEXTS = 15_000
+STUDENT_SHARE = 0.6  # of the lessons; the experts read them all
 # Beside its own domain's texts, an expert rereads this share of the others, and of forum comments.
 # Those named here also learn from the transformer, since forum comments are sent to them.
 REREAD = {"general": (0.25, 1), "phone": (0.06, 0.7), "shop": (0.08, 0.3)}

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 import torch
 
+from khenche.model.marks import OPENS
 from khenche.model.ngrams import NgramModel
 from khenche.model.vocabulary import LINE_BREAK, RESERVED, Integers
 from khenche.training.dataset import Dataset
@@ -31,7 +32,8 @@ class Students(Teachers):
     @cached_property
     def student(self) -> TrainableNetwork:
         """The generalist, taught by all the teachers. Users' models start from it."""
-        return self.train("student", self.generalist, self.lessons, settings.STUDENT)
+        dataset = replace(self.lessons, repeats=self.lessons.repeats * settings.STUDENT_SHARE)
+        return self.train("student", self.generalist, dataset, settings.STUDENT)
 
     def expert(self, domain: str) -> TrainableNetwork:
         """The student, with its layers given over to one domain. The word vectors stay shared."""
@@ -70,9 +72,10 @@ class Students(Teachers):
         texts.labels.polarity[len(real) :, FORUM] *= 0.3
         texts.repeats[: len(real)] = reviews.use("student").clip(min=1)
 
-        inputs = self.generalist, real, self.library.vocabulary
+        opens = np.flatnonzero(texts.marks[: len(real.ids), OPENS] > 0.5)
+        inputs = self.generalist, real, opens
         bits = self.work.cached(
-            "clauses", inputs[:2], lambda: self.work.run(distillation.clause_aspects, *inputs)
+            "passages", inputs, lambda: self.work.run(distillation.passage_aspects, *inputs)
         )
         same_domain = variants.domains == real.domains[variants.origins]
         texts.passages[:] = bits[variants.places] * torch.tensor(same_domain.repeat(texts.lengths))

@@ -32,14 +32,14 @@ class Teachers:
         self, name: str, start: TrainableNetwork, dataset: Dataset, training: Training
     ) -> TrainableNetwork:
         """A copy of `start`, trained further."""
-        network, (schedule, dropout, *rates) = copy.deepcopy(start), training
+        network, (schedule, dropout, *rates, _) = copy.deepcopy(start), training
         noise, network.encoder.dropout.p = self.library.noise(*rates), dropout
         held_out = self.held_out
         return self.work.train(
             name,
             network,
             dataset,
-            lambda own, rows: network.loss(own.batch(rows), noise),
+            lambda own, rows: network.loss(own.batch(rows), noise, locating=training.ships),
             schedule,
             (dropout, noise),
             lambda trained: rough_scores(trained.predict(held_out.dataset), held_out),
@@ -58,7 +58,7 @@ class Teachers:
     @cached_property
     def guesser(self) -> Guesser:
         """An encoder, after guessing masked words in all the text."""
-        schedule, dropout, *rates = settings.PRETRAINING
+        schedule, dropout, *rates, _ = settings.PRETRAINING
         reviews, noise = self.library.train(self.library.pretraining), self.library.noise(*rates)
         mixed = np.zeros_like(reviews.dataset.domains)
         texts = replace(reviews.dataset, domains=mixed, repeats=reviews.use("pretraining"))

@@ -23,7 +23,7 @@ import onnxruntime
 #   polarity, polarity_style, stars, spam   review, class
 #   opinions   review, aspect, polarity: the chance that the review holds this pair
 #   marks      token, mark (see marks.py)
-#   mentions   token, aspect: the log odds of the aspect, were this token its best evidence
+#   mentions   token, aspect: the log odds that the token's passage speaks of the aspect
 # Format 1 has these in place of the last two:
 #   domain     review, domain
 #   anchors    review, aspect: the token that speaks most of the aspect

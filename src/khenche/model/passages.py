@@ -19,7 +19,8 @@ _SIDE_OF_KIND = np.eye(NO_SIDE + 1, dtype=np.float32)[
 _COMPLAINT, _REQUEST = KINDS.index("complaint"), KINDS.index("request")
 # Chosen on held-out reviews. A complaint that is missed costs more than one too many.
 _SIDE_WEIGHTS = np.array([1, 1.5, 1, 0.8], np.float32)
-_OPENING, _OPENING_AT_A_TURN, _TARGET = 0.5, 0.12, 0.3
+_OPENING, _OPENING_AT_A_TURN = 0.5, 0.12
+_TARGET, _BESIDE_TARGET = 0.15, 0.35  # for its likeliest word, and as a share of that for the rest
 _LONGEST_TARGET = 5
 
 
@@ -93,7 +94,8 @@ def find_targets(passages: Passages, marks: Floats) -> tuple[Integers, Integers]
     """The first and last token of each passage's likeliest run of target words, or -1."""
     content, cuts = passages.content, passages.cuts
     chances = marks[content, TARGET]
-    inside = chances > _TARGET
+    highest = np.maximum.reduceat(chances, cuts[:-1])[owners(cuts)]
+    inside = (chances > _BESIDE_TARGET * highest) & (highest > _TARGET)
     begins = np.ones(len(content) + 1, bool)
     begins[1:-1] = inside[1:] != inside[:-1]
     begins[cuts] = True

@@ -65,16 +65,14 @@ class _Graph(nn.Module):
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> tuple[Tensor, ...]:
         states = self.encoder.read(vectors.float(), lengths)
-        logs, scores, marks = self.heads(states, lengths, self.domain)
+        logs, _, marks = self.heads(states, lengths, self.domain)
         labels = logs._make(label.exp() for label in logs)
         marks = torch.cat([marks[..., :OPENS].softmax(2), marks[..., OPENS:].sigmoid()], 2)
         outputs = labels._asdict() | {"polarity": labels.mixed_polarity()}
         outputs["marks"] = marks.transpose(0, 1)
         if "opinions" in self.names:
             outputs["opinions"] = labels.mixed_opinions()
-            absent = (labels.aspect_style[:, None] @ labels.opinions[..., -1])[:, 0]
-            odds = ((outputs["opinions"].sum(2) + 1e-6) / (absent + 1e-6)).log()
-            outputs["mentions"] = scores.permute(2, 0, 1) + (odds - scores.amax(2))
+            outputs["mentions"] = self.heads.mentions(states, self.domain).transpose(0, 1)
         return tuple(outputs[name] for name in self.names)
 
 

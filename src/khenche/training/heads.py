@@ -98,6 +98,8 @@ class Heads(nn.Module):
         self.style_verdicts = nn.Parameter(torch.zeros(aspects, pooled, layout.aspect_styles, 4))
         self.biases = nn.Parameter(torch.zeros(aspects, layout.aspect_styles, 4))
         self.context = nn.Parameter(torch.zeros(width // 2, aspects))
+        # Attention may rest anywhere in a review, so these say which passages have an aspect.
+        self.locators = nn.Parameter(torch.zeros(parts, width + 1))
         # Two more attentions sum up the review as a whole.
         self.summary_queries = nn.Parameter(torch.randn(2, width) * 0.01)
         self.summary = nn.Linear(2 * width + OPENS + 1, width // 2)
@@ -137,6 +139,11 @@ class Heads(nn.Module):
         labels = Labels(polarity, polarity_style, opinions, aspect_style, stars, spam)
         return Outputs(labels, scores, marks)
 
+    def mentions(self, states: Tensor, domain: int) -> Tensor:
+        """The log odds that a token's passage speaks of an aspect: review, token, aspect."""
+        weights = self.parts[self.layout.span(domain)] @ self.locators
+        return states @ weights[:, 1:].T + (weights[:, 0] - 3)
+
     @torch.no_grad()
     def inherit(self, other: "Heads") -> None:
         """Start from what `other` knows: its shared layers, and any aspect names in common."""
@@ -149,8 +156,8 @@ class Heads(nn.Module):
         for ours, part in enumerate(self.part_names):
             if part in other.part_names:
                 theirs = other.part_names.index(part)
-                self.queries[ours] = other.queries[theirs]
-                self.part_verdicts[ours] = other.part_verdicts[theirs]
+                for name in ("queries", "part_verdicts", "locators"):
+                    self.get_parameter(name)[ours] = other.get_parameter(name)[theirs]
 
     def _opinions(self, pooled: Tensor, scores: Tensor, summary: Tensor, own: slice) -> Tensor:
         aspects, (_, size, styles, _) = own.stop - own.start, self.style_verdicts.shape

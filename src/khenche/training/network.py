@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -18,7 +19,7 @@ from khenche.training.heads import Heads, Labels, Layout, Outputs
 from khenche.training.noise import Noise
 
 _TASK_WEIGHTS = {"polarity": 2.0, "polarity_style": 0.3, "aspect_style": 0.5, "stars": 0.5}
-_PASSAGE_WEIGHT, _MARK_WEIGHT = 0.2, 0.22
+_PASSAGE_WEIGHT, _MARK_WEIGHT, _LOCATING_WEIGHT = 0.2, 0.22, 0.04
 
 
 class TrainableNetwork(nn.Module):
@@ -37,24 +38,31 @@ class TrainableNetwork(nn.Module):
         outputs: Outputs = self.heads(states, batch.lengths, batch.domain)
         return outputs
 
-    def loss(self, batch: Batch, noise: Noise) -> Tensor:
-        """The loss for each review, averaged."""
+    def loss(self, batch: Batch, noise: Noise, *, locating: bool = True) -> Tensor:
+        """The loss for each review, averaged. A teacher need not learn `locating` aspects."""
         ids = noise(batch.ids)
         hidden = (torch.rand_like(ids, dtype=torch.float) < noise.masked) & (ids != PADDING)
-        outputs: Outputs = self(batch._replace(ids=ids.masked_fill(hidden, MASK)))
+        states = self.encoder(ids.masked_fill(hidden, MASK), batch.lengths)
+        outputs: Outputs = self.heads(states, batch.lengths, batch.domain)
         aspects = outputs.scores.shape[1]
         labels = batch.labels._replace(opinions=batch.labels.opinions[:, :, :aspects])
         loss = -_MARK_WEIGHT * (batch.marks * _mark_logs(outputs.marks)).sum()
         for task, target, logs in zip(Labels._fields, labels, outputs.labels, strict=True):
             styles = target.shape[1] if target.dim() > 2 else 1
             loss = loss - (target * logs).sum() * (_TASK_WEIGHTS.get(task, 1.0) / styles)
+        if not aspects:
+            return loss / len(ids)
 
-        if aspects and batch.passages.any():  # A mentioned aspect should attend to its passages.
-            bits = torch.arange(aspects, device=self.device).clamp(max=MOST_MARKED_ASPECTS)
-            marked = (batch.passages[:, None] >> bits[:, None] & 1).bool()
+        bits = torch.arange(aspects, device=self.device).clamp(max=MOST_MARKED_ASPECTS)
+        marked = (batch.passages[:, None] >> bits[:, None] & 1).float()  # review, aspect, token
+        mentioned, found = labels.opinions[..., :-1].sum(3).amax(1), marked.amax(2)
+        if found.any():  # A mentioned aspect should attend to its passages.
             inside = (outputs.scores.float().softmax(2) * marked).sum(2)
-            mentioned = labels.opinions[..., :-1].sum(3).amax(1) * marked.any(2)
-            loss = loss - _PASSAGE_WEIGHT * (mentioned * (inside + 1e-4).log()).sum()
+            loss = loss - _PASSAGE_WEIGHT * (mentioned * found * (inside + 1e-4).log()).sum()
+        if locating:
+            logits = self.heads.mentions(states, batch.domain).float().transpose(1, 2)
+            known = labels.opinions.sum(3).amax(1)
+            loss = loss + _locating_loss(logits, ids != PADDING, marked, mentioned, known)
         return loss / len(ids)
 
     @torch.no_grad()
@@ -91,6 +99,19 @@ def batches_by_group(
 
 def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def _locating_loss(
+    logits: Tensor, real: Tensor, marked: Tensor, mentioned: Tensor, known: Tensor
+) -> Tensor:
+    """Token by token, unless an aspect is mentioned and it is not known where: then at its best."""
+    misses = partial(functional.binary_cross_entropy_with_logits, reduction="sum")
+    unplaced = (mentioned > 0.5) & (marked.amax(2) == 0)
+    # A passage that was read alone can seem to have an aspect that its review does not.
+    inside = marked * (3 * mentioned).clamp(max=1)[..., None]
+    by_token = misses(logits, inside, (known * ~unplaced)[..., None] * real[:, None])
+    best = logits.masked_fill(~real[:, None], -1e4).amax(2)
+    return _LOCATING_WEIGHT * by_token + _PASSAGE_WEIGHT * misses(best, mentioned, known * unplaced)
 
 
 def _mark_logs(logits: Tensor) -> Tensor:
