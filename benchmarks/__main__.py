@@ -12,7 +12,7 @@ import typer
 import khenche
 from benchmarks.bench import KHENCHE, Bench, median
 from benchmarks.inputs import Inputs, sample_like
-from benchmarks.processes import Run, run
+from benchmarks.processes import Run, busy_cores, run
 from benchmarks.service_load import measure_service
 from benchmarks.systems import CORES
 from khenche.labelled.reading import read_labelled
@@ -38,8 +38,8 @@ def main(
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(data, Path(scratch))
         ratios = beside_peers(bench, inputs) | sizes(bench, inputs, million)
-        formats(bench, inputs)
-        ratios |= other_interfaces(bench, inputs, ratios.pop("xlmr"))
+        features(bench, inputs)
+        ratios |= other_interfaces(bench, inputs)
     print("\n| Ratio | Measured |\n|---|--:|")
     for name, ratio in ratios.items():
         print(f"| {name} | {ratio:,.{2 if ratio < 10 else 0}f} |")
@@ -86,18 +86,17 @@ def beside_peers(bench: Bench, inputs: Inputs) -> Ratios:
     whole = bench.analyze(source, times=3)
     ours = bench.row("**khenche, CSV to JSON Lines**", many, ROWS, whole, accuracy)
     alone = bench.row("The same on one core", many, ROWS, bench.analyze(source, cores=1), SAME)
-    network = bench.row(
-        "Its network alone", many, ROWS, bench.system("", texts, "network")[0], SAME
-    )
+    results, page = bench.scratch / "results.jsonl", bench.scratch / "report.html"
+    report = run(*KHENCHE, "report", results, "-o", page)
+    bench.row("`report`, with topics and alerts", many, ROWS, report, SAME)
     bench.row("Library", many, ROWS, bench.system("library", texts)[0], SAME)
     quick = bench.row("Library", single, 1, bench.system("library", fifty, "each")[0], SAME)
     return {
-        "xlmr": speeds["float32"],
         "File to file, against XLM-R base in float32": ours / speeds["float32"],
         "The same against XLM-R base in int8": ours / speeds["int8"],
         "The same against 2018-sa1": ours / sa1,
         "One review's latency, XLM-R base over khenche": quick / slow,
-        "Share of the time outside the network": 1 - ours / network,
+        "The report with its topics, over the analysis": report.seconds / whole.seconds,
         f"{CORES} cores against one": ours / alone,
     }
 
@@ -107,27 +106,21 @@ def sizes(bench: Bench, inputs: Inputs, million: bool) -> Ratios:
     bare = median(sys.executable, "-c", "import numpy, onnxruntime", times=21)
     bench.row("`analyze --text`, from a cold start", "one of 50 words", 1, cold, SAME)
     kinds = {
-        "1 review": inputs.reviews(1),
         "1,000 reviews": inputs.reviews(1000),
         "short comments": inputs.short_comments(FORMAT_ROWS),
-        "reviews without accents": inputs.unaccented(FORMAT_ROWS),
-        "reviews of 50 words": inputs.of_length(50, 2_000_000),
-        "reviews of 2,000 words": inputs.of_length(2000, 2_000_000),
+        "reviews of 50 words": inputs.of_length(50, 1_000_000),
+        "reviews of 2,000 words": inputs.of_length(2000, 1_000_000),
     }
     seconds = {}
     for kind, texts in kinds.items():
-        measured = bench.analyze(bench.file(texts), times=3)
+        measured = bench.analyze(bench.file(texts))
         given = kind if kind[0].isdigit() else f"{len(texts):,} {kind}"
-        accuracy = SAME
-        if "accents" in kind:
-            accuracy = f"hotel {bench.score(HOTEL, '--strip-accents')['phase_b']['f1']:.1f}"
-        bench.row("CSV to JSON Lines", given, len(texts), measured, accuracy)
+        bench.row("CSV to JSON Lines", given, len(texts), measured, SAME)
         seconds[kind] = measured.seconds
     if million:
         source = bench.file(inputs.reviews(MILLION))
-        for suffix in ("csv", "jsonl", "parquet"):
-            measured = bench.analyze(source, suffix)
-            bench.row(f"csv to {suffix}", f"{MILLION:,} reviews", MILLION, measured, SAME)
+        measured = bench.analyze(source, "csv", "--report", bench.scratch / "report.html")
+        bench.row("CSV to CSV, with `--report`", f"{MILLION:,} reviews", MILLION, measured, SAME)
     long, short = seconds["reviews of 2,000 words"], seconds["reviews of 50 words"]
     return {
         "Cold start, over `import numpy, onnxruntime`": cold.seconds / bare.seconds,
@@ -135,24 +128,23 @@ def sizes(bench: Bench, inputs: Inputs, million: bool) -> Ratios:
     }
 
 
-def formats(bench: Bench, inputs: Inputs) -> None:
+def features(bench: Bench, inputs: Inputs) -> None:
     texts, given = inputs.reviews(FORMAT_ROWS), f"{FORMAT_ROWS:,} reviews"
-    pairs = [(source, "jsonl") for source in ("tsv", "txt", "json", "jsonl", "parquet", "xlsx")]
-    pairs += [("csv", target) for target in ("jsonl", "csv", "parquet", "xlsx", "txt")]
-    for source, target in pairs:
-        measured = bench.analyze(bench.file(texts, source), target)
-        bench.row(f"{source} to {target}", given, FORMAT_ROWS, measured, SAME)
+    topics = bench.scratch / "topics.txt"
+    topics.write_text("Giao hàng: ship, vận chuyển\nVệ sinh: sạch, bẩn\nGiá: đắt, rẻ\n", "utf-8")
+    for what, source, *how in (
+        ("CSV to CSV", "csv", "csv"),
+        ("The same with `--topics`", "csv", "csv", "--topics", topics),
+        ("The same with `--comparisons`", "csv", "csv", "--comparisons"),
+        ("Workbook to workbook, with its summary", "xlsx", "xlsx"),
+    ):
+        bench.row(what, given, FORMAT_ROWS, bench.analyze(bench.file(texts, source), *how), SAME)
 
 
-def other_interfaces(bench: Bench, inputs: Inputs, xlmr_speed: float) -> Ratios:
+def other_interfaces(bench: Bench, inputs: Inputs) -> Ratios:
     texts, many = inputs.reviews(ROWS), f"{ROWS:,} reviews"
-    bench.analyze(bench.file(texts))
-    measured = run(
-        *KHENCHE, "report", bench.scratch / "results.jsonl", "-o", bench.scratch / "r.html"
-    )
-    bench.row("`report`", many, ROWS, measured, SAME)
     bench.row("Spark, once started", many, ROWS, bench.system("spark", texts)[0], SAME)
-    for requests, size in ((20_000, 1), (ROWS // 100, 100)):
+    for requests, size in ((5000, 1), (500, 100)):
         load = measure_service(texts, requests=requests, per_request=size)
         assert not (load.errors or load.mixed_up), load
         rows = requests * size
@@ -160,15 +152,16 @@ def other_interfaces(bench: Bench, inputs: Inputs, xlmr_speed: float) -> Ratios:
         bench.row("Service, 64 clients", f"{requests:,} requests of {size}", rows, measured, SAME)
 
     labelled = bench.scratch / "labelled.csv"
-    write_labelled(read_labelled(bench.data / "beauty/train.csv")[:10_000], labelled)
-    given = "10,000 short labelled reviews"
-    bench.row("`evaluate`", given, 10_000, run(*KHENCHE, "evaluate", labelled), SAME)
-    training = run(*KHENCHE, "train", labelled, "-o", bench.scratch / "trained")
+    write_labelled(read_labelled(bench.data / "beauty/train.csv")[:500], labelled)
+    train = (*KHENCHE, "train", labelled, "-o", bench.scratch / "trained")
+    idle = run(*train)
     scores = bench.score("beauty/dev.csv", "--model", bench.scratch / "trained")
-    bench.row("`train`", given, 10_000, training, f"beauty {scores['phase_b']['f1']:.1f}")
+    bench.row("`train`", "500 short reviews", 500, idle, f"beauty {scores['phase_b']['f1']:.1f}")
+    with busy_cores(CORES):
+        crowded = run(*train)
     return {
         "Service at 100 reviews a request, against the library": load.share_of_library,
-        "Training on 10,000, over XLM-R base reading 5,000": training.seconds * xlmr_speed / 5000,
+        "`train` beside other work on every core, over alone": crowded.seconds / idle.seconds,
     }
 
 

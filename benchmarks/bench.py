@@ -62,12 +62,17 @@ class Bench:
         return path
 
     def analyze(
-        self, source: Path, suffix: str = "jsonl", *, times: int = 1, cores: int | None = None
+        self,
+        source: Path,
+        suffix: str = "jsonl",
+        *options: object,
+        times: int = 1,
+        cores: int | None = None,
     ) -> Run:
         """File to file, from the start of the process to its end, with the hotel's 34 aspects."""
         output = self.scratch / f"results.{suffix}"
-        command = (*KHENCHE, "analyze", source, "--domain", "hotel", "-o", output)
-        return median(*command, times=times, cores=cores)
+        command = (*KHENCHE, "analyze", source, "--domain", "hotel", "-o", output, "--overwrite")
+        return median(*command, *options, times=times, cores=cores)
 
     def score(self, gold: str, *options: object) -> dict[str, Any]:
         scores: dict[str, Any] = json.loads(

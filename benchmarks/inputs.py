@@ -7,8 +7,6 @@ from pathlib import Path
 
 import polars as pl
 
-from khenche.text import strip_accents
-
 
 class Inputs:
     def __init__(self, data: Path, seed: int) -> None:
@@ -28,9 +26,6 @@ class Inputs:
 
     def short_comments(self, rows: int) -> list[str]:
         return list(islice(self._those(lambda words: words <= 10), rows))
-
-    def unaccented(self, rows: int) -> list[str]:
-        return list(dict.fromkeys(map(strip_accents, self._corpus[:rows])))
 
     def of_length(self, words: int, total: int) -> list[str]:
         """The corpus's first `total` words, cut into reviews of one length."""

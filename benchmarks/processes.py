@@ -1,9 +1,11 @@
 """Run a command in a process of its own, and measure its time and memory."""
 
 import subprocess
+import sys
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import psutil
@@ -42,3 +44,14 @@ def run(*command: object, cores: int | None = None) -> Run:
     if process.returncode:
         raise RuntimeError(f"{command} failed:\n{notes[-2000:]}")
     return Run(seconds, max(sizes) / 1e6, output)
+
+
+@contextmanager
+def busy_cores(count: int) -> Iterator[None]:
+    spinners = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()

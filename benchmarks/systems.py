@@ -8,7 +8,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -94,26 +93,6 @@ def spark(_: Path) -> Reader:
     return read
 
 
-def network_seconds(texts: Sequence[str]) -> float:
-    """The time of onnxruntime alone: the calls that these texts need, replayed on every core."""
-    from unittest.mock import patch
-
-    from onnxruntime import InferenceSession
-
-    analyzer, run = Analyzer.load(), InferenceSession.run
-    with patch.object(InferenceSession, "run", autospec=True, side_effect=run) as recorder:
-        analyzer.analyze_many(texts)
-
-    def replay(share: int) -> None:
-        for call in recorder.call_args_list[share::CORES]:
-            run(*call.args)
-
-    started = time.perf_counter()
-    with ThreadPoolExecutor(CORES) as pool:
-        list(pool.map(replay, range(CORES)))
-    return time.perf_counter() - started
-
-
 def _comments(data: Path, part: str = "train") -> list[tuple[str, Any]]:
     from khenche.labelled.reading import read_labelled
 
@@ -130,8 +109,6 @@ def _seconds(read: Reader, texts: Sequence[str]) -> float:
 
 def main(system: str, how: str, reviews: str, folder: str) -> dict[str, float]:
     texts = json.loads(Path(reviews).read_bytes())
-    if how == "network":
-        return {"seconds": network_seconds(texts)}
     read = globals()[system](Path(folder))
     read([f"Câu thứ {number} chỉ để khởi động." for number in range(16)])
     if how == "each":
