@@ -44,7 +44,8 @@ class Students(Teachers):
         shares = np.select([is_own, is_forum], [1, forum], others)
         for table in (start.encoder.offsets, start.encoder.projection):
             table.requires_grad_(False)
-        dataset = replace(lessons, repeats=lessons.repeats * shares)
+        draws = np.random.default_rng(self.work.seed).random(len(lessons))
+        dataset = lessons.select(np.flatnonzero(draws < shares))
         if domain in settings.REREAD:
             dataset = Dataset.join([dataset, self.forum_lessons])
         return self.train(f"expert-{domain}", start, dataset, settings.EXPERT)
