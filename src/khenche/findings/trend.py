@@ -42,10 +42,8 @@ def find_trend(reviews: Reviews, mentions: pl.DataFrame, changed: set[str | None
         return None
     unit = _unit(dates)
     starts = _starts(dates, unit)
-    in_full = [
-        *reviews.groups[:_GROUPS_IN_FULL],
-        *sorted(changed & set(reviews.groups[_GROUPS_IN_FULL:])),
-    ]
+    smaller = reviews.groups[_GROUPS_IN_FULL:]
+    in_full = reviews.groups[:_GROUPS_IN_FULL] + [name for name in smaller if name in changed]
     period = pl.col("date").dt.truncate(_UNITS[unit]).replace_strict(starts, range(len(starts)))
     placed = reviews.rows.select("group", period=period.cast(pl.UInt16))
 

@@ -28,8 +28,8 @@ class Sentences:
             self.names[alert.key] = _capitalised(alert.label_en if lang == "en" else alert.name)
 
         for one in findings.rivals or ():
-            kind = one.rival.kind
-            self.names[one.key] = wording.say(f"rivals.{kind}") if kind else one.rival.name
+            rival = one.rival
+            self.names[one.key] = wording.say(f"rivals.{rival.kind}") if rival.kind else rival.name
 
     def headline(self) -> str:
         mood, net = self.findings.mood, self.findings.mood.net or 0
