@@ -132,7 +132,7 @@ def _is_reply(column: pl.Series, beside_opinions: bool) -> bool:
 
 
 def _answers(columns: list[pl.Series]) -> list[str]:
-    filled = {one.name: (~is_empty(as_text(one))).sum() for one in columns if _is_answer(one)}
+    filled = {one.name: int((~is_empty(as_text(one))).sum()) for one in columns if _is_answer(one)}
     originals = list(filter(names_original, filled))
     # Some sites give an original only for the few reviews that they have translated.
     if whole := [name for name in originals if filled[name] >= 0.9 * max(filled.values())]:

@@ -22,6 +22,7 @@ def nested_reviews(record: Record, depth: int = 5) -> list[tuple[Record, Record]
     for key, value in record.items():
         if not isinstance(value, list | dict) or not depth or names_reply(key):
             continue
+        inner: list[tuple[Record, Record]]
         items = value if isinstance(value, list) else [value]
         listed = isinstance(value, list) and _lists_reviews(key, value, is_review)
         if listed or (keyed and _records(items) and _is_review(items[0])):
