@@ -163,7 +163,8 @@ def test_praise_and_blame_under_one_header_are_both_read(save):
 def test_a_sheet_may_call_its_reviews_otherwise(save_workbook):
     path = save_workbook(
         T1=[HEADER, *ROWS[:3]],
-        T2=[["STT", "Khách", "Nhận xét", "Số sao"], *ROWS[3:]],
+        T2=[["STT", "Khách", "Nhận xét", "Số sao"], *ROWS[3:5]],
+        Agoda=[["Review", "Stars"], [BLAME[2], 3]],
         Plan=[["STT", "Nội dung"], [1, "Cần sửa thang máy"]],
     )
     assert texts(path) == PRAISE + BLAME

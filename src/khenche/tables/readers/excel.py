@@ -23,6 +23,8 @@ from khenche.tables.source import ROW, Source
 from khenche.tables.table import own_columns
 from khenche.text import fold
 
+_STARS = re.compile(r"(so |review )?(sao|stars?|rating|score)")
+
 
 @dataclass
 class _Sheet:
@@ -114,18 +116,15 @@ def _score(sheet: _Sheet) -> float:
 
 
 def _shares(sheet: _Sheet, names: set[str]) -> bool:
-    """Whether a sheet has these columns, or reviews and enough of the columns to be their kin."""
+    """Whether a sheet has these columns, or reviews with stars or with some of the columns."""
     if sheet.cells.height < (sheet.source.options.header_row or 0):
         return False
-    shared = names & sheet.column_names()
+    shared = names & (own := sheet.column_names())
     if shared == names or (2 * len(shared) > len(names) and any(map(asks_opinion, shared))):
         return True
-    # Plans and instructions have a numbered `Nội dung` too.
-    if (
-        "opinions" in names
-        or len(shared - {"stt", "ghi chu"}) < 2
-        or not (header := sheet.header())
-    ):
+    # Plans and instructions have a numbered `Nội dung` too, but no stars.
+    kin = len(shared - {"stt", "ghi chu"}) > 1 or any(map(_STARS.fullmatch, own))
+    if "opinions" in names or not kin or not (header := sheet.header()):
         return False
     columns = zip(header.names, sheet.cells.slice(header.last + 1, 1000), strict=True)
     return any(asks_opinion(name) and holds_opinions(column) for name, column in columns)
