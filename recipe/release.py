@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from khenche.training.calibration import calibrate
 from khenche.training.network import TrainableNetwork
 from khenche.training.storage import save_network
 from recipe import settings
-from recipe.sources import ASPECT_STYLES, LAYOUT
+from recipe.sources import ASPECT_STYLES, FORUM, LAYOUT
 from recipe.students import Students
 
 
@@ -48,9 +49,15 @@ def _write(
     held_out = recipe.held_out.select(np.isin(recipe.held_out.sources, learned)).dataset
     experts = {domain: copy.deepcopy(experts.get(domain, network)) for domain in LAYOUT.domains}
     for expert in experts.values():
-        biases = expert.heads.styles_and_ratings.bias.data[LAYOUT.polarity_styles :]
-        biases[ASPECT_STYLES.index("traveloka")] += settings.TRAVELOKA_BIAS
+        biases = expert.heads.styles_and_ratings.bias.data
+        biases[FORUM] += settings.FORUM_BIAS
+        biases[LAYOUT.polarity_styles + ASPECT_STYLES.index("traveloka")] += settings.TRAVELOKA_BIAS
         biases[-1] += settings.SPAM_BIAS
+    calibration = {domain: calibrate(experts[domain], held_out, domain) for domain in experts}
+    for expert in experts.values():
+        expert.heads.polarity.bias.data[-1] += settings.NEUTRAL_REVIEW_BIAS
+    for domain, weight in settings.BLAME_WEIGHTS.items():
+        calibration[domain] = replace(calibration[domain], blame_weight=weight)
     router = recipe.domain_ngrams().table.copy()
     router[-1, :-1] += [settings.DOMAIN_BIASES.get(domain, 0) for domain in LAYOUT.domains]
     save_network(
@@ -59,7 +66,7 @@ def _write(
         folder,
         name="khenche",
         trained_on=learned,
-        calibration={domain: calibrate(experts[domain], held_out, domain) for domain in experts},
+        calibration=calibration,
         experts=experts,
         ngrams={DOMAIN_NGRAMS: NgramModel(router), **ngrams},
         ngram_shares=settings.NGRAM_SHARES,

@@ -48,7 +48,32 @@ class Students(Teachers):
         dataset = lessons.select(np.flatnonzero(draws < shares))
         if domain in settings.REREAD:
             dataset = Dataset.join([dataset, self.forum_lessons])
-        return self.train(f"expert-{domain}", start, dataset, settings.EXPERT)
+        expert = self.train(f"expert-{domain}", start, dataset, settings.EXPERT)
+        # A last pass favours the labels that the small teachers pass on worst.
+        share = settings.REVISED_SHARES.get(domain, settings.REVISED_SHARE)
+        parts = [lessons.select(np.flatnonzero(draws < shares * share)), self._marked_lessons]
+        if domain in settings.REVISED_ON_COMMENTS:
+            parts.append(self._comment_lessons)
+        revised = self.train(f"revised-{domain}", expert, Dataset.join(parts), settings.REVISION)
+        for after, before in zip(revised.parameters(), expert.parameters(), strict=True):
+            after.data.lerp_(before.data, 1 - settings.REVISION_KEPT)
+        return revised
+
+    @cached_property
+    def _marked_lessons(self) -> Dataset:
+        reviews = self.library.train(self.library.sources)
+        repeats = np.array([settings.REVISED_SOURCES.get(name, 0.0) for name in reviews.sources])
+        texts = replace(reviews.dataset, repeats=repeats).select(np.flatnonzero(repeats))
+        texts.marks.mul_(2)
+        return texts
+
+    @cached_property
+    def _comment_lessons(self) -> Dataset:
+        """The forum texts, and the comments as people labelled them. Polarity weighs more."""
+        texts = Dataset.join([self.forum_lessons, self.library.encoded("vlsp2016").train])
+        texts.labels.polarity[:, FORUM] *= 2.5
+        texts.labels.polarity_style[len(self.forum_lessons) :] *= 5
+        return replace(texts, repeats=np.full(len(texts), _FORUM_REPEATS))
 
     @cached_property
     def forum_lessons(self) -> Dataset:

@@ -26,6 +26,32 @@ def test_behaviour_cases(analyzer):
     assert len(failures) <= 0.05 * len(cases), "\n".join(failures)
 
 
+def has_its_remarks(case, result):
+    for kind in ("complaint", "praise", "request"):
+        passages = [remark.evidence for remark in result.remarks if remark.kind == kind]
+        if case[kind] == "none" and passages:
+            return False
+        for words in sorted(set(case[kind].split(";")) - {"", "none"}):
+            if not (holding := [passage for passage in passages if words in passage]):
+                return False
+            passages.remove(holding[0])
+    return case["polarity"] in ("", result.polarity)
+
+
+def test_remark_cases(analyzer):
+    with CASES.with_name("remarks.tsv").open(encoding="utf-8") as file:
+        cases = list(csv.DictReader(file, delimiter="\t"))
+    results = [analyzer.analyze(c["text"].replace("\\n", "\n"), domain=c["domain"]) for c in cases]
+    failures = [str(r) for c, r in zip(cases, results, strict=True) if not has_its_remarks(c, r)]
+    assert len(failures) <= 0.1 * len(cases), "\n".join(failures)
+
+
+@pytest.mark.parametrize("text", ["Tốt", "Tốt!", "ok", "Oke.", "hài lòng", "Tệ", "Giao hàng nhanh"])
+def test_a_short_verdict_is_no_spam(analyzer, text):
+    for domain in analyzer.domains:
+        assert analyzer.analyze(text, domain=domain).spam_probability < 0.5
+
+
 @pytest.mark.parametrize(
     ("gold", "floors"),
     [

@@ -1,7 +1,7 @@
 """From a graph's probabilities to results, in which opinions and remarks agree."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, repeat
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from khenche.model.graph import Reading
+from khenche.model.marks import NO_REMARK
 from khenche.model.ngrams import Floats
 from khenche.model.passages import (
     NO_SIDE,
@@ -26,18 +27,20 @@ Item = TypeVar("Item")
 
 _NEUTRAL = POLARITIES.index("neutral")
 # Chosen on held-out reviews. The first three are log odds.
-_SAME_SIDE = 4.0  # the lead of a passage on the opinion's side, in becoming its evidence
+_SAME_SIDE = 10.0  # the lead of a passage on the opinion's side, in becoming its evidence
 _MENTIONED, _BEST_MENTIONED = 0.5, -1.5  # for a remark to have an aspect, or at least one
-_REMARK_WEIGHT = 0.9  # of a remark's confidence, against that of an opinion that clashes with it
+_REMARK_WEIGHT = 1.15  # of a remark's confidence, against that of an opinion that clashes with it
+_FILLER = 0.5  # the share of a text outside remarks from which it may be spam in full
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """How one domain's probabilities become opinions, as tuned on held-out reviews."""
+    """How one domain's probabilities become results, as tuned on held-out reviews."""
 
     threshold: float = 0.4
     slope: float = 1.0
     intercept: float = 0.0
+    blame_weight: float = 1.5  # A complaint that is missed costs more than one too many.
 
 
 class _Opinions(NamedTuple):
@@ -78,7 +81,7 @@ class Decoder:
         chosen = choose_opinions(chances, self.calibration.threshold, self.exclusive).nonzero()
         remarks: Iterable[tuple[Remark, ...]]
         if "marks" in reading:
-            passages = find_passages(tokens, reading["marks"])
+            passages = find_passages(tokens, reading["marks"], self.calibration.blame_weight)
             found, remarks = self._remarks(texts, tokens, passages, reading, chances, *chosen)
             opinions = self._opinions(texts, tokens, passages, chances, found)
         else:
@@ -89,15 +92,10 @@ class Decoder:
             found = _Opinions(chosen[0], chosen[1], chances[chosen].argmax(1), around)
             opinions = self._opinions(texts, tokens, passages, chances, found)
             remarks = map(passages_as_remarks, opinions)
-        polarity, stars, spam = (reading.get(name) for name in ("polarity", "stars", "spam"))
-        assert polarity is not None
-        ratings = spams = repeat(None)  # type: Iterable[Any]
-        if stars is not None and spam is not None and stars.size:
-            # The median is the guess with the least absolute error.
-            ratings, spams = (1.0 + (stars.cumsum(1) < 0.5).sum(1)).tolist(), _rounded(spam[:, 1])
+        polarity = reading["polarity"]
         verdicts = map(POLARITIES.__getitem__, polarity.argmax(1).tolist())
         overall = texts, verdicts, _rounded(polarity.max(1)), repeat(self.domain)
-        return list(map(Result, *overall, opinions, ratings, spams, remarks))
+        return list(map(Result, *overall, opinions, *_ratings_and_spam(passages, reading), remarks))
 
     def _remarks(
         self,
@@ -111,7 +109,7 @@ class Decoder:
     ) -> tuple[_Opinions, list[tuple[Remark, ...]]]:
         """Each review's remarks, and the opinions that stand beside them."""
         kinds, owners = passages.mean(reading["marks"]), passages.reviews
-        sure = side_chances(kinds)
+        sure = side_chances(kinds, self.calibration.blame_weight)
         found = _Opinions(reviews, aspects, reviews, reviews)
         names: Iterable[tuple[str, ...]] = repeat(())
         if self.aspects:
@@ -182,6 +180,17 @@ class Decoder:
             *_spans(own_texts, tokens, passages.firsts[own], passages.lasts[own]),
         )
         return _grouped(opinions, np.bincount(reviews, minlength=len(texts)))
+
+
+def _ratings_and_spam(passages: Passages, reading: Reading) -> tuple[Iterable[Any], Iterable[Any]]:
+    if "stars" not in reading or not reading["stars"].size:
+        return repeat(None), repeat(None)
+    spam = reading["spam"][:, 1]
+    if "marks" in reading:  # A text that is nearly all remarks is a review, however short.
+        by_review = replace(passages, cuts=passages.cuts[passages.bounds])
+        spam = spam * (by_review.mean(reading["marks"])[:, NO_REMARK] / _FILLER).clip(max=1)
+    # The median is the guess with the least absolute error.
+    return (1.0 + (reading["stars"].cumsum(1) < 0.5).sum(1)).tolist(), _rounded(spam)
 
 
 def _reach(passages: Passages, tokens: Tokens) -> Integers:

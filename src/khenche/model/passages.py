@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from khenche.model.marks import NO_REMARK, OPENS, TARGET
+from khenche.model.marks import OPENS, TARGET
 from khenche.model.ngrams import Floats
 from khenche.model.vocabulary import Integers, Tokens
 from khenche.schema import KINDS, POLARITIES, SIDES
@@ -17,8 +17,8 @@ _SIDE_OF_KIND = np.eye(NO_SIDE + 1, dtype=np.float32)[
     [*(POLARITIES.index(SIDES[kind]) for kind in KINDS), NO_SIDE]
 ]
 _COMPLAINT, _REQUEST = KINDS.index("complaint"), KINDS.index("request")
-# Chosen on held-out reviews. A complaint that is missed costs more than one too many.
-_SIDE_WEIGHTS = np.array([1, 1.5, 1, 0.8], np.float32)
+# Chosen on held-out reviews.
+_NO_SIDE_WEIGHT = 1.15
 _OPENING, _OPENING_AT_A_TURN = 0.5, 0.12
 _TARGET, _BESIDE_TARGET = 0.15, 0.35  # for its likeliest word, and as a share of that for the rest
 _LONGEST_TARGET = 5
@@ -67,10 +67,10 @@ def owners(bounds: Integers) -> Integers:
     return np.arange(len(bounds) - 1).repeat(bounds[1:] - bounds[:-1])
 
 
-def find_passages(tokens: Tokens, marks: Floats) -> Passages:
+def find_passages(tokens: Tokens, marks: Floats, blame_weight: float) -> Passages:
     """Cut where the network says so, more readily where the side changes, and after each line."""
     content = np.flatnonzero(~tokens.is_joiner)
-    sides = (marks[content, :OPENS] @ _SIDE_OF_KIND * _SIDE_WEIGHTS).argmax(1)
+    sides = side_chances(marks[content], blame_weight).argmax(1)
     lines = (tokens.starts == tokens.ends).cumsum()[content]
     opens = marks[:, OPENS] > _OPENING
     turns = (sides[1:] != sides[:-1]) & (marks[content[1:], OPENS] > _OPENING_AT_A_TURN)
@@ -78,10 +78,12 @@ def find_passages(tokens: Tokens, marks: Floats) -> Passages:
     return Passages.cut(tokens, opens)
 
 
-def side_chances(kinds: Floats) -> Floats:
-    """From each passage's chance of each kind, that of each side."""
-    weighted: Floats = kinds[:, : NO_REMARK + 1] @ _SIDE_OF_KIND * _SIDE_WEIGHTS
-    return weighted / weighted.sum(1, keepdims=True)  # type: ignore[no-any-return]
+def side_chances(marks: Floats, blame_weight: float) -> Floats:
+    """From the chance of each kind of remark, that of each side."""
+    weights = np.array([1, blame_weight, 1, _NO_SIDE_WEIGHT], np.float32)
+    chances: Floats = marks[:, :OPENS] @ (_SIDE_OF_KIND * weights)
+    chances /= chances.sum(1, keepdims=True)
+    return chances
 
 
 def kinds_of(sides: Integers, kinds: Floats) -> Integers:
