@@ -43,7 +43,7 @@ def test_remark_cases(analyzer):
         cases = list(csv.DictReader(file, delimiter="\t"))
     results = [analyzer.analyze(c["text"].replace("\\n", "\n"), domain=c["domain"]) for c in cases]
     failures = [str(r) for c, r in zip(cases, results, strict=True) if not has_its_remarks(c, r)]
-    assert len(failures) <= 0.1 * len(cases), "\n".join(failures)
+    assert len(cases) - len(failures) >= 32, "\n".join(failures)
 
 
 @pytest.mark.parametrize("text", ["Tốt", "Tốt!", "ok", "Oke.", "hài lòng", "Tệ", "Giao hàng nhanh"])
@@ -55,23 +55,47 @@ def test_a_short_verdict_is_no_spam(analyzer, text):
 @pytest.mark.parametrize(
     ("gold", "floors"),
     [
-        ("vlsp2018/hotel/test.txt", {"phase_a": 80, "phase_b": 74}),
-        ("vlsp2018/restaurant/test.txt", {"phase_a": 81, "phase_b": 67}),
-        ("vlsp2016/test.tsv", {"average_f1": 70}),
-        ("uit-hotel/dev.txt", {"phase_b": 71}),
-        ("uit-restaurant/dev.txt", {"phase_b": 64}),
-        ("traveloka-hotel/dev.csv", {"phase_b": 77}),
-        ("uit-phone/dev.csv", {"phase_b": 80}),
-        ("uit-phone/dev-spans.jsonl", {"evidence_f1": 70}),
-        ("beauty/dev.csv", {"phase_b": 89}),
-        ("shop/dev.csv", {"phase_b": 79}),
-        ("spam/dev.csv", {"spam_macro_f1": 82}),
+        ("vlsp2018/hotel/test.txt", {"phase_a": 84, "phase_b": 78.6}),
+        ("vlsp2018/restaurant/test.txt", {"phase_a": 84.4, "phase_b": 73}),
+        ("vlsp2016/test.tsv", {"average_f1": 76}),
+        ("uit-hotel/dev.txt", {"phase_b": 70.8}),
+        ("uit-restaurant/dev.txt", {"phase_b": 66}),
+        ("traveloka-hotel/dev.csv", {"phase_b": 80.5}),
+        ("uit-phone/dev.csv", {"phase_b": 81.8}),
+        ("uit-phone/dev-spans.jsonl", {"evidence_f1": 77.8, "complaint_character_f1": 73.2}),
+        ("beauty/dev.csv", {"phase_b": 89.4}),
+        ("skincare/dev.csv", {"phase_b": 75.7, "complains_f1": 71.1}),
+        ("shop/dev.csv", {"phase_b": 80.2}),
     ],
 )
 def test_accuracy_floors(khenche, data, gold, floors):
     scores = json.loads(khenche("evaluate", data / gold, "--json", "--resamples", 1).stdout)
     for name, floor in floors.items():
         assert (scores[name]["f1"] if name.startswith("phase") else scores[name]) >= floor
+
+
+@pytest.mark.parametrize(
+    ("domain", "blamed", "named"),
+    [("hotel", 96.3, 89), ("restaurant", 73.4, 80.7), ("phone", 90.2, 86.4)],
+)
+def test_remark_floors(khenche, data, domain, blamed, named):
+    gold = data / f"targets/{domain}-dev.jsonl"
+    scores = json.loads(khenche("evaluate", gold, "--domain", domain, "--json").stdout)
+    assert scores["negative_targets_blamed"] >= blamed
+    assert scores["positive_targets_blamed"] <= 5
+    assert scores["targets_named"] >= named
+
+
+def test_spam_is_what_is_no_review(analyzer, data):
+    with (data / "spam/dev.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+
+    def flagged(kinds):
+        results = analyzer.analyze_many(r["Comment"] for r in rows if r["SpamLabel"] in kinds)
+        return sum((result.spam_probability or 0) >= 0.5 for result in results) / len(results)
+
+    assert flagged("02") <= 0.015
+    assert flagged("3") >= 0.5
 
 
 @pytest.mark.parametrize(

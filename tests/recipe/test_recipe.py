@@ -69,4 +69,4 @@ def test_it_runs_on_the_sources_present_and_remakes_only_what_changed(folder):
 
     settings = folder / "recipe/settings.py"
     settings.write_text(f"{settings.read_text('utf-8')}\nEXPERT = EXPERT._replace(dropout=0.5)\n")
-    assert {name.split("-")[0] for name in run_recipe(folder)} == {"expert"}
+    assert {name.split("-")[0] for name in run_recipe(folder)} == {"expert", "revised"}
