@@ -32,7 +32,7 @@ Reading = dict[str, NDArray[Any]]
 TOKEN_OUTPUTS = ("marks", "mentions", "breaks")
 
 # Small batches waste little on padding, and their activations stay in a core's cache.
-_BATCH_TOKENS, _BATCH_ROWS = 768, 128
+_BATCH_TOKENS, _BATCH_ROWS = 2048, 128
 
 
 class Graph:
