@@ -83,7 +83,7 @@ def beside_peers(bench: Bench, inputs: Inputs) -> Ratios:
         f"2016 {bench.score(COMMENTS)['average_f1']:.1f}"
     )
     source = bench.file(texts)
-    whole = bench.analyze(source, times=3)
+    whole = bench.analyze(source)
     ours = bench.row("**khenche, CSV to JSON Lines**", many, ROWS, whole, accuracy)
     alone = bench.row("The same on one core", many, ROWS, bench.analyze(source, cores=1), SAME)
     results, page = bench.scratch / "results.jsonl", bench.scratch / "report.html"

@@ -66,13 +66,12 @@ class Bench:
         source: Path,
         suffix: str = "jsonl",
         *options: object,
-        times: int = 1,
         cores: int | None = None,
     ) -> Run:
         """File to file, from the start of the process to its end, with the hotel's 34 aspects."""
         output = self.scratch / f"results.{suffix}"
         command = (*KHENCHE, "analyze", source, "--domain", "hotel", "-o", output, "--overwrite")
-        return median(*command, *options, times=times, cores=cores)
+        return run(*command, *options, cores=cores)
 
     def score(self, gold: str, *options: object) -> dict[str, Any]:
         scores: dict[str, Any] = json.loads(
@@ -81,7 +80,7 @@ class Bench:
         return scores
 
 
-def median(*command: object, times: int, cores: int | None = None) -> Run:
-    runs = [run(*command, cores=cores) for _ in range(times)]
+def median(*command: object, times: int) -> Run:
+    runs = [run(*command) for _ in range(times)]
     seconds = statistics.median(each.seconds for each in runs)
     return Run(seconds, max(each.megabytes for each in runs), "")

@@ -87,3 +87,11 @@ def test_a_saved_frame_makes_the_same_report(analyzer, job, tmp_path, library, s
     run_job(replace(job, report=tmp_path / "direct.json"), analyzer)
     write_report(read_results(saved), tmp_path / "later.json")
     assert (tmp_path / "later.json").read_bytes() == (tmp_path / "direct.json").read_bytes()
+
+
+def test_comparisons_are_written_for_a_file_too_large_to_keep_its_texts(khenche, tmp_path):
+    rows = ["Giá ở đây rẻ hơn quán bên cạnh."] + ["Ngon lắm"] * 10_001
+    (tmp_path / "reviews.csv").write_text("\n".join(["review", *rows]), "utf-8")
+    run = khenche("analyze", "reviews.csv", "--comparisons", "-o", "out.jsonl", cwd=tmp_path)
+    assert run.returncode == 0, run.stderr
+    assert '"label":"COM+"' in (tmp_path / "out.jsonl").read_text("utf-8").splitlines()[0]

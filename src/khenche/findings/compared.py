@@ -29,8 +29,8 @@ class RivalFinding:
 
 
 def list_rivals(reviews: Reviews) -> list[RivalFinding] | None:
-    """The most mentioned first, or None where nobody looked for comparisons."""
-    if reviews.comparisons is None:
+    """The most mentioned first, or None where nobody looked or no text was kept to quote."""
+    if reviews.comparisons is None or not reviews.detailed:
         return None
     rows, found = reviews.only_counted(reviews.comparisons)
     found = found.str.json_decode(COMPARISONS_TYPE) if found.dtype == pl.String else found
