@@ -38,6 +38,12 @@ def has_its_remarks(case, result):
     return case["polarity"] in ("", result.polarity)
 
 
+@pytest.mark.parametrize("text", ["Không có", "Ko", "Không có ý kiến", "Không có góp ý gì"])
+def test_having_nothing_to_say_is_no_complaint(analyzer, text):
+    for domain in ("hotel", "general"):
+        assert analyzer.analyze(text, domain=domain).remarks == ()
+
+
 def test_remark_cases(analyzer):
     with CASES.with_name("remarks.tsv").open(encoding="utf-8") as file:
         cases = list(csv.DictReader(file, delimiter="\t"))

@@ -110,6 +110,9 @@ class Decoder:
         """Each review's remarks, and the opinions that stand beside them."""
         kinds, owners = passages.mean(reading["marks"]), passages.reviews
         sure = side_chances(kinds, self.calibration.blame_weight)
+        # "Không có ý kiến" looks like a lack. A doubtful remark needs a review that takes a side.
+        takes_no_side = reading["polarity"].argmax(1)[owners] == _NEUTRAL
+        sure[takes_no_side & (sure.max(1) < 0.5), NO_SIDE] = 0.5
         found = _Opinions(reviews, aspects, reviews, reviews)
         names: Iterable[tuple[str, ...]] = repeat(())
         if self.aspects:
