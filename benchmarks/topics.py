@@ -22,6 +22,7 @@ from khenche.topics.thesaurus import load_thesaurus
 
 PLANTED = Path(__file__).with_name("planted")
 REVIEWS = 900  # in each real file
+ABOUT_AN_APP = r"(?i)\b(app?|ứng dụng|ung dung|game|phần mềm|cập nhật|tài khoản|đăng nhập|tải)\b"
 BERTOPIC_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 Analyse = Callable[[list[str], str], pl.DataFrame]  # texts and a domain to remarks
@@ -102,6 +103,34 @@ def planted_problems(data: Path, analyse: Analyse, part: str, bertopic: bool) ->
             yield f"| {name} | {len(planted)} | {system} | {score:.0f} | {seconds:.1f} |"
 
 
+def complaints_file(data: Path, name: str) -> list[str]:
+    """Reviews of apps or a bank: the negative ones, where the file says which those are."""
+    if name == "games":
+        texts = pl.read_parquet(data / "corpus/reviews.parquet").filter(source="viocd")["text"]
+        return texts.filter(texts.str.contains(ABOUT_AN_APP)).to_list()
+    file, label = ("apps/reviews", "polarity") if name == "apps" else ("bank/comments", "label")
+    negative = pl.col(label).str.contains("(?i)negative")
+    return pl.read_csv(data / f"{file}.csv").filter(negative)["text"].to_list()
+
+
+def real_problems(data: Path, analyse: Analyse, part: str) -> Iterator[str]:
+    """A problem is matched if one of the 20 largest complaint topics has an F1 of 50 with it."""
+    yield "| File | Reviews | Problems matched | Each problem's F1 |\n|---|--:|--:|---|"
+    for heading, lines in sections("problems.txt").items():
+        if not heading.startswith(part):
+            continue
+        texts = complaints_file(data, name := heading.split()[1])
+        topics = group_remarks(analyse(texts, "general"))
+        largest: list[Iterable[int]] = [one.rows for one in topics if one.kind == "complaint"][:20]
+        folded, scores = list(map(fold, texts)), {}
+        for problem, pattern in (line.split(": ") for line in lines):
+            rows = {row for row, text in enumerate(folded) if re.search(pattern, text)}
+            scores[problem] = best_f1(largest, {problem: rows})
+        matched = sum(score >= 50 for score in scores.values())
+        each = ", ".join(f"{problem} {score:.0f}" for problem, score in scores.items())
+        yield f"| {name} | {len(texts)} | {matched} of {len(scores)} | {each} |"
+
+
 def named_topics(data: Path, analyse: Analyse, part: str) -> Iterator[str]:
     """A topic's name is an aspect of a labelled file, which is analysed as of no known field."""
     yield "| File | Topics | Keyword search, F1 | Named topics, F1 |\n|---|--:|--:|--:|"
@@ -154,6 +183,7 @@ def main() -> None:
 
     for table in (
         planted_problems(options.data, analyse, part, options.bertopic),
+        real_problems(options.data, analyse, part),
         named_topics(options.data, analyse, part),
         alerts(options.data, analyse, part),
     ):
