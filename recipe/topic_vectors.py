@@ -19,6 +19,7 @@ from khenche.text import split, strip_accents
 from khenche.topics.phrases import DATA, PhraseTree, Rules, data_lines
 from khenche.topics.spelling import expand_chat
 from khenche.topics.thesaurus import load_thesaurus
+from khenche.topics.tokens import Tokens
 from khenche.topics.vocabulary import FILE
 
 MOST_PER_FIELD = 20_000  # reviews
@@ -114,13 +115,8 @@ def main(data: Path) -> None:
     singles = Counter(syllable for text in texts for syllable in text)
     pairs = Counter(pair for text in texts for pair in pairwise(text))
     phrases = PhraseTree([*known.ranks, *find_words(singles, pairs)], known.fillers)
-    cut = [
-        [
-            [term for term in phrases.cut(text, known.ranks) if term not in known.fillers]
-            for text in own
-        ]
-        for own in fields.values()
-    ]
+    read = (phrases.cut(Tokens.of(pl.Series(own)), known.ranks) for own in fields.values())
+    cut = [list(map(list, own[~own.among(known.fillers)].lists())) for own in read]
     by_field = [Counter(term for text in own for term in set(text)) for own in cut]
     terms = [
         term

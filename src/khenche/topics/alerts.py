@@ -6,21 +6,26 @@ The whole text is read, not only its complaints: a model may take "cả nhà nh�
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from khenche.text import fold, split, strip_accents
-from khenche.topics.phrases import Match, PhraseTree, Rules, data_lines, expand
+from khenche.topics.phrases import PhraseTree, Rules, data_lines, expand
 from khenche.topics.records import Alert, Passage, TopicList
-from khenche.topics.spelling import respell, syllables
+from khenche.topics.spelling import expand_chat, syllables
 from khenche.topics.thesaurus import load_thesaurus
+from khenche.topics.tokens import Tokens
 
 _NAMES = re.compile(r"(.+) \((.+)\)")
 # In syllables: between the sides of a pair, from a denial to its phrase, and quoted on either side.
 _REACH, _UNSAYING_REACH, _LONGEST_PASSAGE = 12, 6, 25
+_BATCH = 3_000_000  # bytes
 _FULL_STOPS = frozenset([".", "!", "?", "..", "!!", "??"])
 
 
@@ -33,23 +38,46 @@ def find_alerts(
     """
     watch = _Watch(extra or {})
     found: dict[str, dict[int, Passage]] = {name: {} for name in watch.english}
-    rows = remarks["row"].to_numpy()
-    for row, text in enumerate(texts):
-        if text and (hits := watch.search(text)):
-            first, last = np.searchsorted(rows, np.array([row, row + 1], rows.dtype))
-            own = remarks["kind", "start", "end"][first:last].rows()
-            for name, place, sentence in hits:
+    rows, passages = remarks["row"].to_numpy(), remarks["kind", "start", "end"]
+    batches = (texts.str.len_bytes().fill_null(0).cast(pl.Int64).cum_sum() // _BATCH).rle()
+    for start, end in pairwise(accumulate(batches.struct.field("len"), initial=0)):
+        for place, review in watch.suspects(texts[start:end]):
+            row = start + place
+            for name, offset, sentence in watch.search(review):
                 if row in found[name]:
                     continue
-                if span := _passage(text, place, sentence, own):
+                first, last = np.searchsorted(rows, np.array([row, row + 1], rows.dtype))
+                if span := _passage(review, offset, sentence, passages[first:last].rows()):
                     found[name][row] = Passage(row, *span)
     return tuple(
         Alert(name, watch.english[name], tuple(own.values())) for name, own in found.items() if own
     )
 
 
+class Match(NamedTuple):
+    start: int  # in syllables
+    end: int
+    phrase: str
+
+
+@dataclass
+class _Review:
+    text: str
+    words: Sequence[str]
+    matches: list[Match]
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        """Where each syllable's piece lies in the text."""
+        offset, pieces = split(self.text)
+        spans = zip(
+            pairwise(accumulate(map(len, pieces), initial=offset)), expand_chat(pieces), strict=True
+        )
+        return [span for span, spelled in spans for _ in spelled.split()]
+
+
 def _passage(
-    text: str, place: int, sentence: tuple[int, int], remarks: list[tuple[str, int, int]]
+    review: _Review, place: int, sentence: tuple[int, int], remarks: list[tuple[str, int, int]]
 ) -> tuple[int, int] | None:
     """What to quote for a phrase at a place, unless it stands in praise."""
     kinds, span = {kind for kind, _, _ in remarks}, sentence
@@ -57,7 +85,7 @@ def _passage(
         if start <= place < end:
             kinds, span = {kind}, (start, end)
     # The model's word is not enough: it can carry a review's praise over to a bare report.
-    words = syllables(text[slice(*span)])
+    words = review.words[slice(*(bisect(review.spans, (offset,)) for offset in span))]
     praising = not load_thesaurus().good.isdisjoint([*words, *map(" ".join, pairwise(words))])
     if kinds == {"praise"} and praising and "bị" not in words:
         return None
@@ -80,8 +108,8 @@ class _Watch:
             name = listed.get(fold(typed), typed)
             self.english.setdefault(name, name)
             # Where accents are missing, a phrase may get other ones back than the user typed.
-            for spelling in [*phrases, *map(strip_accents, phrases)]:
-                phrase = " ".join(_counted(syllables(spelling)))
+            spellings = pl.Series([*phrases, *map(strip_accents, phrases)], dtype=pl.String)
+            for phrase in map(" ".join, _counted(spellings).lists()):
                 self._rules.sure.setdefault(phrase, []).append(name)
                 self._roles.pop(phrase, None)
         known = load_thesaurus()
@@ -89,18 +117,36 @@ class _Watch:
         self._breaks = links - {"và", "hoặc", "nếu"}  # A denial reaches over these three.
         self._phrases = PhraseTree([*self._rules.sure, *self._roles], known.fillers)
 
-    def search(self, text: str) -> list[tuple[str, int, tuple[int, int]]]:
+    def suspects(self, texts: pl.Series) -> Iterator[tuple[int, _Review]]:
+        """The few texts that have an alert's phrase, or both sides of a pair, with their places."""
+        words = _counted(texts)
+        starts, ends, phrases = self._phrases.find_all(words)
+        lines = phrases.expand(self._rules.sure.get)
+        suspect = (lines[lines.among(self.english)] + self._rules.paired(lines)).per_text() > 0
+        own = np.flatnonzero(suspect[phrases.owners])
+        firsts = words.owners.searchsorted(phrases.owners[own])
+        found = map(
+            Match,
+            (starts[own] - firsts).tolist(),
+            (ends[own] - firsts).tolist(),
+            phrases[own].spelled(),
+        )
+        matches = defaultdict[int, list[Match]](list)
+        for place, match in zip(phrases.owners[own].tolist(), found, strict=True):
+            matches[place].append(match)
+        for place, spelled in enumerate(words[suspect[words.owners]].lists()):
+            if spelled:
+                yield place, _Review(texts[place], spelled, sorted(matches[place]))
+
+    def search(self, review: _Review) -> list[tuple[str, int, tuple[int, int]]]:
         """Each alert's name, the offset of its phrase, and the span of its sentence."""
-        offset, pieces = split(text)
-        spelled = respell(pieces)
-        words = _counted(" ".join(spelled).split())
-        matches = self._phrases.find_all(words)
+        text, words, matches = review.text, review.words, review.matches
         if not (hits := list(self._hits(matches))):
             return []
-        offsets = list(accumulate(map(len, pieces), initial=offset))
-        owners = [place for place, piece in enumerate(spelled) for _ in piece.split()]
+        spans = review.spans
         stops = [
-            words[place] in _FULL_STOPS or "\n" in pieces[at] for place, at in enumerate(owners)
+            word in _FULL_STOPS or "\n" in text[start:end]
+            for word, (start, end) in zip(words, spans, strict=True)
         ]
         roles = _Cover(match for match in matches if match.phrase in self._roles)
         found = []
@@ -115,9 +161,9 @@ class _Watch:
                 start -= 1
             while end + 1 < len(stops) and not stops[end] and end - last.end < _LONGEST_PASSAGE:
                 end += 1
-            start, end = offsets[owners[start]], offsets[owners[end] + 1]
+            start, end = spans[start][0], spans[end][1]
             sentence = start, start + len(text[start:end].rstrip())
-            found.append((name, offsets[owners[last.start]], sentence))
+            found.append((name, spans[last.start][0], sentence))
         return found
 
     def _hits(self, matches: list[Match]) -> Iterator[tuple[str, Match, Match]]:
@@ -147,7 +193,7 @@ class _Watch:
         )
 
     def _is_unsaid(
-        self, match: Match, roles: "_Cover", words: list[str], stops: list[bool]
+        self, match: Match, roles: "_Cover", words: Sequence[str], stops: list[bool]
     ) -> bool:
         """Whether the words before a phrase, in its clause, deny it or only fear it."""
         for gap, place in enumerate(range(match.start - 1, -1, -1), 1):
@@ -172,5 +218,7 @@ class _Cover(defaultdict[int, list[Match]]):
                 self[place].append(match)
 
 
-def _counted(spelled: list[str]) -> list[str]:
-    return ["#" if syllable[0].isdigit() else syllable for syllable in spelled]
+def _counted(texts: pl.Series) -> Tokens:
+    """Their syllables, with # for any number."""
+    own = syllables(texts)
+    return own.renamed(["#" if one[0].isdigit() else one for one in own.words], own.ids, own.owners)

@@ -1,11 +1,11 @@
 """From a file's remarks to its topics: learn on a sample, place every remark, then name."""
 
 import re
-from array import array
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from math import ceil, log10
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,13 +16,13 @@ from khenche.schema import KINDS, Kind
 from khenche.text import fold
 from khenche.topics.discovery import OWN, Things
 from khenche.topics.matching import NamedTopics
-from khenche.topics.naming import Namer, as_typed
-from khenche.topics.reading import Reader, Reading
+from khenche.topics.naming import Namer, Reading, as_typed
+from khenche.topics.reading import Reader
 from khenche.topics.records import Topic, TopicList
 from khenche.topics.thesaurus import Thesaurus, load_thesaurus
 
 _SAMPLE = 60_000  # the remarks that words are learned from
-_NAMED_FROM = 150  # the remarks that a name is chosen from
+_NAMED_FROM = 100  # the remarks that a name is chosen from
 _MOST_TOPICS = {"complaint": 200, "request": 50, "praise": 100}
 _KIND_ORDER: tuple[Kind, ...] = ("complaint", "request", "praise", "neutral")
 
@@ -44,76 +44,95 @@ def group_remarks(
         raise KhencheError('Give each topic a list of phrases, as {"Giao hàng": ["ship"]}.')
     if remarks.is_empty() or not (named or discover):
         return ()
-    grouping = _Grouping(remarks, named or {}, thesaurus or load_thesaurus())
-    grouping.place(discover)
-    return (*grouping.named_topics(), *grouping.found_topics())
+    return tuple(_Grouping(remarks, named or {}, thesaurus or load_thesaurus()).topics(discover))
+
+
+class _Group(NamedTuple):
+    kind: Kind
+    places: Places
+    thing: str = ""
+    quality: str = ""
+    name: str | None = None
 
 
 class _Grouping:
     def __init__(self, remarks: pl.DataFrame, named: TopicList, thesaurus: Thesaurus) -> None:
         self._remarks, self._named, self._known = remarks, named, thesaurus
         self._rows = remarks["row"].to_numpy()
-        self._evidence, self._targets = remarks["evidence"], remarks["target"]
-        self._reader = Reader(thesaurus, self._targets)
+        # Each batch is spread over the whole file, and the first is the sample.
         self._step = ceil(remarks.height / _SAMPLE)
-        sample = remarks["evidence", "target", "aspects"].gather_every(self._step)
-        self._sample = [self._reader.read(*remark) for remark in sample.iter_rows()]
+        sample = remarks.gather_every(self._step)
+        self._reader = Reader(thesaurus, sample["target"])
+        self._sample = self._reader.read(sample)
         self._things = Things(self._sample, thesaurus)
-        self._of_name: dict[tuple[str, Kind], array[int]] = defaultdict(lambda: array("I"))
-        self._of_thing: dict[tuple[Kind, str], dict[str, array[int]]] = defaultdict(
-            lambda: defaultdict(lambda: array("I"))
-        )
         self._taken = {(kind, fold(name)) for name in named for kind in KINDS}
 
-    def place(self, discover: bool) -> None:
+    def topics(self, discover: bool) -> Iterator[Topic]:
+        of_name, of_thing = self._place()
+        groups = [
+            _Group(kind, of_name[kind, name], name=name)
+            for name in self._named
+            for kind in _KIND_ORDER
+            if (kind, name) in of_name
+        ]
+        groups += self._largest(of_thing) if discover else ()
+        samples = [one.places[:: ceil(len(one.places) / _NAMED_FROM)] for one in groups]
+        chosen = self._remarks["evidence", "target"][np.concatenate([self._rows[:0], *samples])]
+        readings = map(Reading, *(self._reader.terms(column).lists() for column in chosen))
+        texts = iter(chosen["evidence"].to_list())
+        for group, sample in zip(groups, samples, strict=True):
+            size = len(sample)
+            yield self._topic(group, sample, [*islice(readings, size)], [*islice(texts, size)])
+
+    def _place(self) -> tuple[dict[Any, Places], dict[Any, Places]]:
+        """The remarks of each kind and name, and the others of each kind, thing and quality."""
         things = self._things
         user = self._named and NamedTopics(self._named, self._sample, self._reader, things)
-        for place, (kind, reading) in enumerate(self._readings()):
-            names = user.of(reading) if user else []
-            for name in names:
-                self._of_name[name, kind].append(place)
-            if discover and not names and kind != "neutral":
-                quality = things.quality(reading)
-                for thing in things.of(reading) or [""]:
-                    self._of_thing[kind, thing][quality].append(place)
+        of_name, of_thing = [], []
+        for first in range(self._step):
+            batch = self._remarks.gather_every(self._step, first)
+            readings = self._reader.read(batch) if first else self._sample
+            names = user.of(readings) if user else readings.terms[np.arange(0)]
+            place = pl.int_range(pl.len())
+            own = batch.select(
+                "kind", owner=place, place=(place * self._step + first).cast(pl.UInt32)
+            )
+            of_name.append(own.join(names.frame("name"), "owner").drop("owner"))
+            of_thing.append(
+                own.filter(names.per_text() == 0, pl.col("kind") != "neutral")
+                .join(things.of(readings).frame("thing"), "owner", "left")
+                .join(things.qualities(readings).frame("quality"), "owner", "left")
+                .select("kind", pl.col("thing", "quality").fill_null(""), "place")
+            )
+        return _by_key(of_name), _by_key(of_thing)
 
-    def _readings(self) -> Iterator[tuple[Kind, Reading]]:
-        rows = self._remarks["kind", "evidence", "target", "aspects"].iter_rows()
-        for place, (kind, *remark) in enumerate(rows):
-            yield kind, self._read(place, *remark)
-
-    def _read(self, place: int, *remark: Any) -> Reading:
-        sampled, skipped = divmod(place, self._step)
-        return self._reader.read(*remark) if skipped else self._sample[sampled]
-
-    def named_topics(self) -> Iterator[Topic]:
-        for name in self._named:
-            for kind in _KIND_ORDER:
-                if places := self._of_name.get((name, kind)):
-                    yield self._topic(kind, np.array(places, np.uint32), "", "", name)
-
-    def found_topics(self) -> list[Topic]:
+    def _largest(self, of_thing: dict[Any, Places]) -> Iterator[_Group]:
+        """In order, so that the larger of two topics gets the name that would suit both."""
         sizes = dict(self._remarks.group_by("kind").agg(pl.col("row").n_unique()).iter_rows())
+        by_thing = defaultdict[tuple[Kind, str], dict[str, Places]](dict)
+        for (kind, thing, quality), places in of_thing.items():
+            by_thing[kind, thing][quality] = places
         groups = []
-        for (kind, thing), by_quality in self._of_thing.items():
+        for (kind, thing), by_quality in by_thing.items():
             least = max(3, round(log10(sizes[kind]) + 0.5)) + thing.startswith(OWN)
             for quality, places in self._split(thing, by_quality, least, sizes[kind]):
-                if (count := len(np.unique(self._rows[places]))) >= least:
+                if len(places) >= least and (count := len(self._rows_of(places))) >= least:
                     groups.append((-count, _KIND_ORDER.index(kind), thing, quality, places))
-        topics, left = [], dict(_MOST_TOPICS)
-        # The larger of two topics gets the name that would suit both.
+        left = dict(_MOST_TOPICS)
         for _, order, thing, quality, places in sorted(groups, key=lambda group: group[:4]):
             if left[kind := _KIND_ORDER[order]]:
                 left[kind] -= 1
-                topics.append(self._topic(kind, places, thing, quality))
-        return topics
+                yield _Group(kind, places, thing, quality)
+
+    def _rows_of(self, places: Places) -> Places:
+        return pl.Series(self._rows[places]).unique().sort().to_numpy()
 
     def _split(
-        self, thing: str, by_quality: dict[str, "array[int]"], least: int, reviews: int
+        self, thing: str, by_quality: dict[str, Places], least: int, reviews: int
     ) -> Iterator[tuple[str, Places]]:
         """A thing's remarks, parted by what they say where the thing is wide or fills the file."""
         total = sum(map(len, by_quality.values()))
-        rest = array("I")
+        rest = []
         for quality, places in by_quality.items():
             if thing in self._known.subjects:
                 apart = False
@@ -122,25 +141,16 @@ class _Grouping:
             else:
                 apart = not thing or len(places) >= max(least + 1, total / 12)
             if quality and apart:
-                yield quality, np.array(places, np.uint32)
+                yield quality, places
             else:
-                rest += places
+                rest.append(places)
         if thing and rest:
-            yield "", np.sort(np.array(rest, np.uint32))
+            yield "", np.sort(np.concatenate(rest))
 
     def _topic(
-        self, kind: Kind, places: Places, thing: str, quality: str, name: str | None = None
+        self, group: _Group, sample: Places, readings: list[Reading], texts: list[str]
     ) -> Topic:
-        # The remarks of the sample are read already, so they come first.
-        places = places[np.argsort(places % self._step > 0, kind="stable")]
-        enough = max(int(np.sum(places % self._step == 0)), _NAMED_FROM // 10)
-        chosen = slice(0, enough, ceil(enough / _NAMED_FROM))
-        sample, others = places[chosen], np.delete(places, chosen)
-        texts = [self._evidence[place] for place in sample.tolist()]
-        readings = [
-            self._read(place, text, self._targets[place])
-            for place, text in zip(sample.tolist(), texts, strict=True)
-        ]
+        kind, places, thing, quality, name = group
         key, stands_for = thing or quality, self._things.stands_for
         namer = Namer(self._known, kind, readings, lambda term: key in stands_for(term))
         order = np.argsort([-one for one in map(namer.typicality, readings, texts)], kind="stable")
@@ -157,10 +167,18 @@ class _Grouping:
         return Topic(
             name=name,
             kind=kind,
-            rows=tuple(np.unique(self._rows[places]).tolist()),
+            rows=tuple(self._rows_of(places).tolist()),
             said=tuple(as_typed(one, typical) for one in namer.said()[:5] if one not in name)[:4],
             quotes=tuple(dict.fromkeys(typical))[:3],
             phrases=phrases,
             named=named,
-            remarks=np.concatenate([sample[order], others]),
+            remarks=np.concatenate([sample[order], np.delete(places, places.searchsorted(sample))]),
         )
+
+
+def _by_key(parts: list[pl.DataFrame]) -> dict[Any, Places]:
+    """The places, in order, for each set of values in the other columns."""
+    frame = pl.concat(parts)
+    groups = frame.group_by(pl.exclude("place")).agg(pl.col("place").sort())
+    keys = groups.drop("place").iter_rows()
+    return {key: own.to_numpy() for key, own in zip(keys, groups["place"], strict=True)}

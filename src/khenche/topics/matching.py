@@ -4,130 +4,116 @@ A remark matches by a phrase, or by what the thesaurus takes the phrase to mean.
 teach which other words point to each topic in this file, and those place the remarks left over.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 
-from khenche.text import PieceCache, strip_accents
+from khenche.text import strip_accents
 from khenche.topics.discovery import Things
-from khenche.topics.reading import Reader, Reading
+from khenche.topics.phrases import PhraseTree
+from khenche.topics.reading import Reader, Readings
 from khenche.topics.records import TopicList
+from khenche.topics.tokens import Tokens
 from khenche.topics.vocabulary import load_vocabulary
 
 _LINE = "@"  # starts a clue that is a line of the thesaurus or an aspect, not a term
 _LEAST_AFFINITY = 0.7  # a clue's share in a topic, plus its likeness to the topic's phrases
 _OTHER_THING = 0.75
 _DOUBT = 3  # remarks that a word is taken to have elsewhere, so that a rare one proves little
-_BARE = PieceCache(strip_accents)
 
 
 class NamedTopics:
-    def __init__(
-        self, named: TopicList, readings: Sequence[Reading], reader: Reader, things: Things
-    ) -> None:
+    def __init__(self, named: TopicList, sample: Readings, reader: Reader, things: Things) -> None:
         self._known, self._things = reader.thesaurus, things
-        # Under its first syllable, each phrase, whether it has no accents, and its topic.
-        self._typed = defaultdict[str, list[tuple[str, bool, str]]](list)
-        self._phrases: dict[str, list[Reading]] = {name: [] for name in named}
-        for name, own in named.items():
-            for phrase in dict.fromkeys((*own, name)):
-                if (reading := reader.read(phrase)).terms:
-                    self._phrases[name].append(reading)
-                    words, bare = " ".join(reading.terms), phrase.isascii()
-                    words = strip_accents(words) if bare else words
-                    self._typed[words.split()[0]].append((f" {words} ", bare, name))
-        self._meant = self._meanings()
-        self._pointers = self._learn(readings)
+        self._lines = self._known.qualities | self._known.broad
+        listed = [(name, one) for name, own in named.items() for one in dict.fromkeys((*own, name))]
+        read = reader.terms(pl.Series([phrase for _, phrase in listed]))
+        # The topics of the phrases that were typed with accents, and of those without.
+        self._typed = {bare: defaultdict[str, list[str]](list) for bare in (False, True)}
+        self._seeds = defaultdict[str, list[str]](list)
+        meanings = defaultdict[tuple[str, ...], set[str]](set)
+        readings = zip(listed, read.lists(), reader.subjects(read).lists(), strict=True)
+        for (name, phrase), terms, subjects in readings:
+            words, bare = " ".join(terms), phrase.isascii()
+            self._typed[bare][strip_accents(words) if bare else words].append(name)
+            self._seeds[name] += (content := list(filter(self._tells, terms)))
+            if clues := self._meaning(content, subjects):
+                meanings[clues].add(name)
+        self._meant = self._with_families(meanings)
+        self._strengths: dict[str, float] = {}
+        self._pointers: dict[str, str] = {}
+        self._learn(sample)
 
-    def of(self, reading: Reading) -> list[str]:
-        """The names of a remark's topics."""
-        clues = self._clues(reading)
-        pointers = [self._pointers[clue] for clue in clues if clue in self._pointers]
-        return self._matched(reading, clues) or ([max(pointers)[1]] if pointers else [])
+    def of(self, readings: Readings) -> Tokens:
+        """The names of the remarks' topics."""
+        clues = self._clues(readings)
+        matched = self._matched(readings, clues)
+        pointers = clues[clues.among(self._pointers)].outside(matched)
+        strengths = pointers.values(self._strengths.get, float)
+        strongest = pointers[np.argsort(-strengths, kind="stable")].first()
+        return matched + strongest.translate(self._pointers)
 
-    def _content(self, terms: Iterable[str]) -> list[str]:
-        roles, stands_for = self._known.roles, self._things.stands_for
-        return [one for one in terms if one[0].isalnum() and (one not in roles or stands_for(one))]
+    def _tells(self, term: str) -> bool:
+        plain = term in self._known.roles and not self._things.stands_for(term)
+        return term[0].isalnum() and not plain
 
-    def _line(self, term: str) -> str | None:
-        return self._known.broad.get(term) or self._known.qualities.get(term)
+    def _clues(self, readings: Readings) -> Tokens:
+        """The remarks' telling terms, and the lines and aspects that they stand for."""
+        terms = readings.terms[readings.terms.values(self._tells)]
+        lines = self._things.of(readings) + terms.translate(self._lines)
+        lines += Tokens.of(readings.aspects)
+        return (terms + lines.expand(lambda line: [_LINE + line])).distinct()
 
-    def _clues(self, reading: Reading) -> dict[str, None]:
-        """A remark's telling terms, and the lines and aspects that it stands for."""
-        terms = self._content(reading.terms)
-        lines = [*self._things.of(reading), *filter(None, map(self._line, terms)), *reading.aspects]
-        return dict.fromkeys([*terms, *(_LINE + line for line in lines)])
-
-    def _meaning(self, phrase: Reading) -> tuple[str, ...]:
+    def _meaning(self, terms: list[str], subjects: Sequence[str]) -> tuple[str, ...]:
         """The clues that a remark needs, to say what a phrase says."""
-        terms = self._content(phrase.terms)
-        if phrase.subjects:
-            return tuple(_LINE + subject for subject in phrase.subjects)
-        if len(terms) == 1 and not self._line(terms[0]):
+        if subjects:
+            return tuple(_LINE + subject for subject in subjects)
+        if len(terms) == 1 and terms[0] not in self._lines:
             return tuple(_LINE + thing for thing in self._things.stands_for(terms[0])[-1:])
-        return tuple(_LINE + line if (line := self._line(term)) else term for term in terms)
+        return tuple(_LINE + self._lines[term] if term in self._lines else term for term in terms)
 
-    def _meanings(self) -> dict[str, list[tuple[set[str], str]]]:
-        """Under one of its clues, each set of clues that means a topic."""
-        owners: dict[tuple[str, ...], set[str]] = {}
-        for name, phrases in self._phrases.items():
-            for clues in filter(None, map(self._meaning, phrases)):
-                owners.setdefault(clues, set()).add(name)
-        for (first, *others), names in list(owners.items()):
+    def _with_families(
+        self, meanings: dict[tuple[str, ...], set[str]]
+    ) -> list[tuple[tuple[str, ...], str]]:
+        """Each set of clues that means a topic, with its name."""
+        for (first, *others), names in list(meanings.items()):
             for line in () if others else self._known.families.get(first.removeprefix(_LINE), ()):
-                owners.setdefault((_LINE + line,), names)
-        meant: dict[str, list[tuple[set[str], str]]] = {}
-        for clues, names in owners.items():
-            # A user who gives two topics one meaning tells them apart by their words.
-            if len(names) == 1:
-                meant.setdefault(clues[0], []).append((set(clues), min(names)))
-        return meant
+                meanings.setdefault((_LINE + line,), names)
+        # A user who gives two topics one meaning tells them apart by their words.
+        return [(clues, min(names)) for clues, names in meanings.items() if len(names) == 1]
 
-    def _matched(self, reading: Reading, clues: dict[str, None]) -> list[str]:
-        meant = (pair for clue in clues for pair in self._meant.get(clue, ()))
-        names = [name for needed, name in meant if needed <= clues.keys()]
-        return list(dict.fromkeys([*names, *self._spelled_out(reading)]))
+    def _matched(self, readings: Readings, clues: Tokens) -> Tokens:
+        """By meaning, or by a phrase in the remark, but not as the "giá" of "đánh giá"."""
+        terms, names = readings.terms, clues.having(self._meant)
+        sizes = terms.values(lambda term: term.count(" ") + 1, np.intp)
+        term_of, plain = np.arange(len(sizes)).repeat(sizes), terms.among(self._known.roles)
+        for bare, typed in self._typed.items():
+            syllables = terms.expand(_bare_syllables if bare else str.split)
+            starts, ends, phrases = PhraseTree(typed).find_all(syllables)
+            term = term_of[starts]
+            hidden = plain[term] & (term == term_of[ends - 1]) & (ends - starts < sizes[term])
+            names += phrases[~hidden].expand(typed.get)
+        return names.distinct()
 
-    def _spelled_out(self, reading: Reading) -> Iterator[str]:
-        """The topics that have a phrase in the remark, but not as the "giá" of "đánh giá"."""
-        for bare in (False, True):
-            terms = [_BARE[term] for term in reading.terms] if bare else reading.terms
-            text = f" {' '.join(terms)} "
-            for word in self._typed.keys() & text.split():
-                for phrase, is_bare, name in self._typed[word]:
-                    if is_bare == bare and phrase in text:
-                        hidden = [
-                            f" {form} " != phrase and term in self._known.roles
-                            for form, term in zip(terms, reading.terms, strict=True)
-                            if phrase in f" {form} "
-                        ]
-                        if not (hidden and all(hidden)):
-                            yield name
-
-    def _learn(self, readings: Sequence[Reading]) -> dict[str, tuple[float, str]]:
-        """For the clues that point to a topic, how strongly and to which."""
-        counts, within = Counter[str](), {name: Counter[str]() for name in self._phrases}
-        for reading in readings:
-            clues = self._clues(reading)
-            counts.update(clues.keys())
-            for name in self._matched(reading, clues):
-                within[name].update(clues.keys())
-        vector, seen = load_vocabulary().vector, list(counts)
-        vectors, totals = np.array([vector(clue) for clue in seen]), np.array([*counts.values()])
-        places = {clue: place for place, clue in enumerate(seen)}
+    def _learn(self, sample: Readings) -> None:
+        """Which clues point to a topic, and how strongly."""
+        clues, vector = self._clues(sample), load_vocabulary().vector
+        seen = clues.words
+        vectors, totals = np.array(list(map(vector, seen))), np.bincount(clues.ids)
         # The fridge lies near the television, but the thesaurus knows it for another thing.
         trust = np.array([_OTHER_THING if clue in self._known.cues else 1 for clue in seen])
-        pointers: dict[str, tuple[float, str]] = {}
-        for name, phrases in self._phrases.items():
-            scores = np.zeros(len(seen))
-            for clue, count in within[name].items():
-                scores[places[clue]] = count
-            scores /= totals + _DOUBT
-            seeds = [vector(term) for one in phrases for term in self._content(one.terms)]
-            if seeds and seen:
-                scores += trust * (vectors @ np.array(seeds).T).max(axis=1)
+        matched = self._matched(sample, clues).by_word()
+        for name, seeds in self._seeds.items() if seen else ():
+            within = np.isin(clues.owners, matched.get(name, np.array([], int)), kind="table")
+            scores = np.bincount(clues.ids[within], minlength=len(seen)) / (totals + _DOUBT)
+            if seeds:
+                scores += trust * (vectors @ np.array(list(map(vector, seeds))).T).max(axis=1)
             for place in np.flatnonzero(scores >= _LEAST_AFFINITY).tolist():
-                pointer = float(scores[place]), name
-                pointers[seen[place]] = max(pointer, pointers.get(seen[place], pointer))
-        return pointers
+                if scores[place] > self._strengths.get(clue := seen[place], 0):
+                    self._strengths[clue], self._pointers[clue] = scores[place], name
+
+
+def _bare_syllables(term: str) -> list[str]:
+    return [strip_accents(syllable) or syllable for syllable in term.split()]

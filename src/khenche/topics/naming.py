@@ -12,12 +12,18 @@ from typing import NamedTuple
 
 from khenche.schema import Kind
 from khenche.text import normalise, split, token_length
-from khenche.topics.reading import Reading
 from khenche.topics.thesaurus import Thesaurus
 
 _LEAST_SHARE = 0.12  # of the remarks, for a statement or a word to name them all
 _MAJORITY = 0.4  # the share that a statement needs to stand without the runner-up
 _COMPLETE_NEGATIONS = ("có", "được", "thấy", "thể", "cho")
+
+
+class Reading(NamedTuple):
+    """A remark's terms, and its target's."""
+
+    terms: tuple[str, ...]
+    target: tuple[str, ...]
 
 
 class Statement(NamedTuple):

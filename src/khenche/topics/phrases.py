@@ -11,13 +11,15 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise, product
-from typing import Any, NamedTuple
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
 
 from khenche.text import words
+from khenche.topics.tokens import Numbers, Tokens
 
 DATA = files("khenche.topics") / "data"
-_END = ""  # no syllable is empty
 _MOST_FILLERS = 3
 
 
@@ -63,6 +65,11 @@ class Rules:
                     if name not in table.setdefault(phrase, []):
                         table[phrase].append(name)
 
+    def paired(self, lines: Tokens) -> Tokens:
+        """What the pairs among each text's lines stand for."""
+        pairs = self.pairs.items()
+        return lines.having([((first, other), name) for first, own in pairs for other, name in own])
+
     def _side(self, choice: str) -> str:
         if choice.startswith("@"):
             return choice[1:]
@@ -70,72 +77,86 @@ class Rules:
         return f"+{choice}"
 
 
-class Match(NamedTuple):
-    start: int  # in syllables
-    end: int
-    phrase: str
+class Matches(NamedTuple):
+    starts: Numbers  # in syllables
+    ends: Numbers
+    phrases: Tokens
 
 
 class PhraseTree:
-    def __init__(self, phrases: Iterable[str], fillers: Collection[str]) -> None:
+    """Walks from every syllable of many texts at once."""
+
+    def __init__(self, phrases: Iterable[str], fillers: Collection[str] = ()) -> None:
         """`fillers` may stand inside a phrase: "giao hơi chậm" is "giao chậm"."""
         self._fillers = fillers
-        self._root: dict[str, Any] = {}
+        self._codes: dict[str, int] = {}
+        # From a node and a syllable's code, in one number, to the next node. The root is node 0.
+        self._steps: dict[int, int] = {}
+        self._phrases: dict[int, str] = {}
         self.add(phrases)
 
     def add(self, phrases: Iterable[str]) -> None:
+        codes, steps = self._codes, self._steps
         for phrase in phrases:
-            node = self._root
+            node = 0
             for syllable in phrase.split():
-                node = node.setdefault(syllable, {})
-            node[_END] = phrase
+                code = codes.setdefault(syllable, len(codes) + 1)
+                node = steps.setdefault(node << 32 | code, len(steps) + 1)
+            self._phrases[node] = phrase
+        keys = np.array([*steps, np.iinfo(np.int64).max])
+        self._keys, self._nodes = np.sort(keys), np.argsort(keys) + 1
+        self._names = [self._phrases.get(node, "") for node in range(len(steps) + 1)]
+        self._whole = np.array(self._names, object).astype(bool)
 
-    def find_all(self, syllables: list[str]) -> list[Match]:
-        """Every phrase, even one inside another."""
-        return [
-            Match(start, end, phrase)
-            for start, syllable in enumerate(syllables)
-            if syllable in self._root
-            for phrase, end in self._at(syllables, start, len(syllables))
-        ]
+    def find_all(self, syllables: Tokens) -> Matches:
+        """Every phrase, even one inside another, the shortest first."""
+        codes = np.append(syllables.values(lambda word: self._codes.get(word, 0), np.int64), 0)
+        fillers = np.append(syllables.among(self._fillers), False)
+        goes_on = np.diff(syllables.owners, prepend=-1, append=-1) == 0
+        node = syllables.values(lambda word: self._steps.get(self._codes.get(word, 0), 0), np.intp)
+        start = np.flatnonzero(node)
+        node, end, skipped = node[start], start + 1, np.zeros(len(start), np.int8)
+        whole = np.flatnonzero(self._whole[node])
+        found = [(start[whole], end[whole], node[whole])]
+        while len(start):
+            keys = node << 32 | codes[end]
+            at = np.searchsorted(self._keys, keys)
+            stepped = self._keys[at] == keys
+            skipped += ~stepped
+            kept = np.flatnonzero(
+                goes_on[end] & (stepped | (fillers[end] & (skipped <= _MOST_FILLERS)))
+            )
+            start, end, skipped, stepped = start[kept], end[kept] + 1, skipped[kept], stepped[kept]
+            node = np.where(stepped, self._nodes[at[kept]], node[kept])
+            whole = np.flatnonzero(stepped & self._whole[node])
+            found.append((start[whole], end[whole], node[whole]))
+        start, end, node = map(np.concatenate, zip(*found, strict=True))
+        return Matches(start, end, syllables.renamed(self._names, node, syllables.owners[start]))
 
-    def cut(self, syllables: list[str], ranks: dict[str, int]) -> list[str]:
+    def cut(self, syllables: Tokens, ranks: dict[str, int]) -> Tokens:
         """The longest phrase at each place, or else one syllable.
 
         A phrase gives way to one of a higher rank that starts inside it and ends beyond it.
         """
-        terms, end, stop = [], 0, len(syllables)
-        root, fillers = self._root, self._fillers
-        for place, (term, following) in enumerate(pairwise([*syllables, "."])):
-            if place < end:
-                continue
-            # Most syllables start no phrase, and this finds that out without a call.
-            if term in root and (following in root[term] or following in fillers):
-                term, end = self._longest(syllables, place, stop)
-                for inner in range(place + 1, end):
-                    rival, rival_end = self._longest(syllables, inner, stop)
-                    if rival_end > end and ranks.get(rival, 0) > ranks.get(term, 0):
-                        term, end = self._longest(syllables, place, inner)
-                        break
-            terms.append(term)
-        return terms
-
-    def _longest(self, syllables: list[str], start: int, stop: int) -> tuple[str, int]:
-        found = self._at(syllables, start, stop)
-        return found[-1] if found else (syllables[start], start + 1)
-
-    def _at(self, syllables: list[str], start: int, stop: int) -> list[tuple[str, int]]:
-        """The phrases that start at a place, with their ends, the shortest first."""
-        found, node, place, skipped = [], self._root, start, 0
-        while place < stop:
-            syllable = syllables[place]
-            place += 1
-            if syllable in node:
-                node = node[syllable]
-                if _END in node:
-                    found.append((node[_END], place))
-            elif syllable in self._fillers and node is not self._root and skipped < _MOST_FILLERS:
-                skipped += 1
-            else:
-                break
-        return found
+        starts, ends, phrases = self.find_all(syllables)
+        places = np.arange(len(syllables.ids))
+        reach, rank = places + 1, np.zeros(len(places), np.int8)
+        # Of several values for one place, the last stays, which is the longest phrase's.
+        reach[starts], rank[starts] = ends, phrases.values(lambda one: ranks.get(one, 0), np.int8)
+        stops, long, gap = reach.copy(), np.flatnonzero(reach > places + 1), 1
+        while len(long):
+            inner = long + gap
+            beaten = (reach[inner] > reach[long]) & (rank[inner] > rank[long])
+            stops[long[beaten]] = inner[beaten]
+            long, gap = long[~beaten & (reach[long] > inner + 1)], gap + 1
+        fits = np.flatnonzero(ends <= stops[starts])
+        reach, ids = places + 1, syllables.ids.copy()
+        reach[starts[fits]] = ends[fits]
+        ids[starts[fits]] = phrases.ids[fits] + len(syllables.words)
+        # A term starts where no phrase passes over, and where the term before it ends.
+        begins = np.append(True, np.maximum.accumulate(reach) == places + 1)
+        new = np.flatnonzero(begins[:-1])
+        while len(new := reach[new][~begins[reach[new]]]):
+            begins[new] = True
+        kept = np.flatnonzero(begins[:-1])
+        return syllables.renamed(syllables.words + phrases.words, ids[kept], syllables.owners[kept])

@@ -1,8 +1,7 @@
 """Reads a remark as terms, and notes what the thesaurus makes of them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import polars as pl
@@ -10,17 +9,20 @@ import polars as pl
 from khenche.topics.phrases import PhraseTree
 from khenche.topics.spelling import syllables
 from khenche.topics.thesaurus import Thesaurus
+from khenche.topics.tokens import Tokens
 from khenche.topics.vocabulary import load_vocabulary
 
 _MOST_TARGETS = 20_000
 
 
-class Reading(NamedTuple):
-    terms: tuple[str, ...]
-    target: tuple[str, ...]
-    subjects: tuple[str, ...]
-    """The thesaurus's subjects that it surely names."""
-    aspects: Sequence[str]
+class Readings(NamedTuple):
+    """Of many remarks."""
+
+    terms: Tokens
+    targets: Tokens
+    subjects: Tokens
+    """The thesaurus's subjects that they surely name."""
+    aspects: pl.Series
 
 
 class Reader:
@@ -30,23 +32,19 @@ class Reader:
         self.thesaurus = thesaurus
         self._phrases = PhraseTree([*thesaurus.ranks, *load_vocabulary().places], thesaurus.fillers)
         self._phrases.add(self._new_words(targets))
-        self._target_terms = lru_cache(_MOST_TARGETS)(self.terms)
 
-    def terms(self, text: str) -> tuple[str, ...]:
-        return tuple(self._phrases.cut(syllables(text), self.thesaurus.ranks))
+    def terms(self, texts: pl.Series) -> Tokens:
+        return self._phrases.cut(syllables(texts), self.thesaurus.ranks)
 
-    def read(
-        self, evidence: str, target: str | None = None, aspects: Sequence[str] = ()
-    ) -> Reading:
-        terms = self.terms(evidence)
-        rules, subjects = self.thesaurus.rules, self.thesaurus.subjects
-        lines = [line for term in terms for line in rules.sure.get(term, ())]
-        if len(lines) > 1:
-            pairs = (pair for line in dict.fromkeys(lines) for pair in rules.pairs.get(line, ()))
-            present = set(lines)
-            lines += [name for second, name in pairs if second in present]
-        named = tuple(dict.fromkeys(line for line in lines if line in subjects))
-        return Reading(terms, self._target_terms(target) if target else (), named, aspects or ())
+    def subjects(self, terms: Tokens) -> Tokens:
+        rules = self.thesaurus.rules
+        lines = terms.expand(rules.sure.get)
+        lines += rules.paired(lines)
+        return lines[lines.among(self.thesaurus.subjects)].distinct()
+
+    def read(self, remarks: pl.DataFrame) -> Readings:
+        terms, targets = self.terms(remarks["evidence"]), self.terms(remarks["target"])
+        return Readings(terms, targets, self.subjects(terms), remarks["aspects"])
 
     def _new_words(self, targets: pl.Series) -> Iterable[str]:
         """Pairs of syllables that start several targets, as "xà đơn" does in a gym's reviews."""
@@ -54,8 +52,10 @@ class Reader:
         frequent = counts.sort("count", "target", descending=True).head(_MOST_TARGETS)
         known, usual, starts = self.thesaurus, load_vocabulary().places, Counter[str]()
         taken = {*known.cues, *known.qualities}
-        for target, count in frequent.iter_rows():
-            pair = [term for term in self.terms(target) if term not in known.fillers][:2]
+        for terms, count in zip(
+            self.terms(frequent["target"]).lists(), frequent["count"], strict=True
+        ):
+            pair = [term for term in terms if term not in known.fillers][:2]
             # A rare word, the "tennis" of "sân tennis", names its thing alone.
             common = [term for term in pair if term in usual and " " not in term]
             free = [term for term in common if term not in taken]

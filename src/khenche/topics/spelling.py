@@ -1,50 +1,57 @@
 """Standard syllables, from chat spelling and from text typed without accents."""
 
-import re
 from functools import cache
 from itertools import pairwise
 
+import numpy as np
+import polars as pl
+
 from khenche.text import PieceCache, normalise, split, strip_accents
 from khenche.topics.phrases import data_lines, expand
+from khenche.topics.tokens import Tokens
 from khenche.topics.vocabulary import load_vocabulary
 
 _UNITS = {"k": "nghìn", "tr": "triệu", "kg": "ký", "m": "mét", "t": "tuổi"}
-_AMOUNT = re.compile(r"[0-9][kmtKMT]")
 _UNKNOWN = (1 << 30, [""])
 
 
-def syllables(text: str) -> list[str]:
-    return " ".join(respell(split(text)[1])).split()
-
-
-def respell(pieces: list[str]) -> list[str]:
-    """The standard spelling of each piece, which may have several syllables."""
-    spelled = expand_chat(pieces)
+def syllables(texts: pl.Series) -> Tokens:
+    """No token has a space in it, so what lies between spaces is spelled once for all the texts."""
+    runs = Tokens.of(texts.str.split(" ").list.filter(pl.element() != ""))
     # One stray accent, as a phone's keyboard adds, does not make a text accented.
-    if 6 * sum(map(str.isascii, pieces)) > 5 * len(pieces):
-        return _with_accents(spelled)
-    return spelled
+    unaccented = 5 * runs[runs.values(str.isascii)].per_text() > 4 * runs.per_text()
+    spelled = runs.expand(_SYLLABLES.__getitem__)
+    places = np.flatnonzero(unaccented[spelled.owners])
+    restored, ids = _with_accents(spelled[places]), spelled.ids.copy()
+    ids[places] = restored.ids + len(spelled.words)
+    return spelled.renamed(spelled.words + restored.words, ids, spelled.owners)
 
 
 def expand_chat(pieces: list[str]) -> list[str]:
+    """The standard spelling of each piece, which may have several syllables."""
     spelled = list(map(_STANDARD.__getitem__, pieces))
-    if _AMOUNT.search("".join(pieces)):  # The "k" of "50k" is no negation.
-        for place, (number, unit) in enumerate(pairwise(pieces), 1):
-            if number[-1].isdigit():
-                spelled[place] = _UNITS.get(normalise(unit), spelled[place])
+    for place, (number, unit) in enumerate(pairwise(pieces), 1):
+        if number[-1].isdigit():  # The "k" of "50k" is no negation.
+            spelled[place] = _UNITS.get(normalise(unit), spelled[place])
     return spelled
 
 
-def _with_accents(spelled: list[str]) -> list[str]:
+def _with_accents(spelled: Tokens) -> Tokens:
     """Each syllable reads as in the commoner of its two pairs, or else as it does alone."""
-    accented = load_vocabulary().accented
-    bare = list(map(_BARE.__getitem__, spelled))
-    pairs = [_UNKNOWN, *(accented.get(f"{a} {b}", _UNKNOWN) for a, b in pairwise(bare)), _UNKNOWN]
-    restored = []
-    for word, (left, right) in zip(spelled, pairwise(pairs), strict=False):
-        paired = left[1][-1] if left[0] < right[0] else right[1][0]
-        restored.append(paired or accented.get(word, _UNKNOWN)[1][0] if word.isascii() else "")
-    return [new or old for new, old in zip(restored, spelled, strict=True)]
+    spelled = spelled.renamed(spelled.words, spelled.ids, spelled.owners)
+    accented, words, ids = load_vocabulary().accented, spelled.words, spelled.ids
+    bare = [*map(_BARE.__getitem__, words), ""]
+    following = np.where(np.diff(spelled.owners, append=-1), len(words), np.roll(ids, -1))
+    keys, right = np.unique(ids * len(bare) + following, return_inverse=True)
+    sides = (side.tolist() for side in np.divmod(keys, len(bare)))
+    pairs = [accented.get(f"{bare[a]} {bare[b]}", _UNKNOWN) for a, b in zip(*sides, strict=True)]
+    # A text's first syllable follows a last one, whose pair is unknown.
+    ranks, left = np.array([rank for rank, _ in pairs], np.intp), np.roll(right, 1)
+    readings = [accented.get(word, (0, [word]))[1][0] for word in words]
+    readings += [own[side] for _, own in pairs for side in (0, -1)]
+    paired = len(words) + np.where(ranks[left] < ranks[right], 2 * left + 1, 2 * right)
+    known = (np.minimum(ranks[left], ranks[right]) < _UNKNOWN[0]) & spelled.values(str.isascii)
+    return spelled.renamed(readings, np.where(known, paired, ids), spelled.owners)
 
 
 @cache
@@ -59,4 +66,5 @@ def _standard(piece: str) -> str:
 
 
 _STANDARD = PieceCache(_standard)
+_SYLLABLES = PieceCache(lambda run: tuple(" ".join(expand_chat(split(run)[1])).split()))
 _BARE = PieceCache(strip_accents)
