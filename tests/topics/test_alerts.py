@@ -3,7 +3,7 @@ import unicodedata
 import polars as pl
 import pytest
 
-from khenche.topics import find_alerts, remark_frame
+from khenche.topics import alerts, find_alerts, remark_frame
 
 
 @pytest.fixture
@@ -35,6 +35,10 @@ def alerted(marked):
         ("Tôi bị mất 5tr trong phòng", "trộm cắp"),
         ("Chuyển cọc xong thì bị chặn số", "lừa đảo"),
         ("Không phải hàng chính hãng", "hàng giả"),
+        ("Nhai trúng miếng kim loại", "dị vật"),
+        ("Kệ sập xuống trúng vai tôi", "chấn thương"),
+        ("Tôi không hề giao dịch mà tài khoản bị trừ 15tr", "lừa đảo"),
+        ("App hiện thông tin của người khác", "lộ thông tin"),
         ("Tài xế SÀM SỠ khách", "quấy rối"),
     ],
 )
@@ -52,6 +56,7 @@ def test_one_report_is_enough(alerted, review, name):
         "Mất 500k tiền taxi",
         "Cứ sợ hàng giả",
         "Nếu bị dị ứng thì sao",
+        "Chỉ muốn hất nước vào mặt",
         "Trộm vía dùng ổn",
         "Bóng đèn bị cháy",
         "Có con gián trong phòng",
@@ -82,3 +87,11 @@ def test_a_review_counts_once_and_null_texts_not_at_all():
     texts = pl.Series([None, "", "Lừa đảo. Đúng là lừa đảo"])
     [alert] = find_alerts(texts, remark_frame([]))
     assert (alert.rows, alert.label_en) == ((2,), "fraud")
+
+
+def test_batches_change_nothing(alerted, monkeypatch):
+    reviews = ["Tạm được", "ngộ", "độc", "", "50k ko đáng. Ăn xong bị  ngộ độc", "shop lua dao"] * 3
+    whole = alerted(*reviews)
+    assert whole == {"ngộ độc": ["Ăn xong bị  ngộ độc"] * 3, "lừa đảo": ["shop lua dao"] * 3}
+    monkeypatch.setattr(alerts, "_BATCH", 30)
+    assert alerted(*reviews) == whole

@@ -42,6 +42,18 @@ def test_it_tells_what_else_is_said(remarks):
     assert (topic.name, topic.said) == ("hồ bơi bẩn", ("nhỏ",))
 
 
+def test_a_thing_is_named_with_the_fault_that_follows_it_at_a_distance(remarks):
+    ends = ["của tập này làm người xem hụt hẫng", "xem xong thấy hụt hẫng", "phải xem lại"]
+    [topic] = group_remarks(remarks(f"[cái kết] {end}" for end in ends * 3))
+    assert topic.name == "cái kết hụt hẫng"
+
+
+def test_a_syllable_of_many_senses_is_no_topic_unless_the_remarks_agree(remarks):
+    scattered = ["[nước mình] thua xa", "[nước này] kỳ", "[nước kia] hơn", "hết [nước] nói"]
+    assert group_remarks(remarks(scattered * 2)) == ()
+    assert [one.name for one in group_remarks(remarks(["[nước] bẩn"] * 4))] == ["nước bẩn"]
+
+
 def test_verdicts_and_swearing_form_no_topic(remarks):
     reviews = ["Quá tệ", "[app] như cứt", "đm chán vl", "[Sản phẩm] kém", "{+Tuyệt vời}", "{+ok}"]
     assert group_remarks(remarks(reviews * 10)) == ()
@@ -134,4 +146,7 @@ def test_the_thesaurus_refers_only_to_lines_that_it_has():
     sides = {side for first, own in known.rules.pairs.items() for side in (first, *dict(own))}
     related = {line for key, own in known.families.items() for line in (key, *own)}
     assert len(keys) + len({*known.broad.values(), *known.qualities.values()}) == len(lines)
-    assert {side for side in sides if side[0] != "+"} | related | set(known.names) <= lines
+    assert {side for side in sides if side[0] != "+"} | related | {
+        *known.names,
+        *known.members.values(),
+    } <= lines

@@ -24,6 +24,19 @@ def test_other_wordings_are_found(remarks, line):
     assert found(frame, line) == {("Lạnh quá", "complaint"): (0, 1, 2)}
 
 
+def test_a_wide_topic_takes_in_its_members(remarks):
+    frame = remarks(["[phở] chán", "[sinh tố] dở", "[wifi] yếu"])
+    assert found(frame, "Bếp: đồ ăn\nBar: đồ uống") == {
+        ("Bếp", "complaint"): (0,),
+        ("Bar", "complaint"): (1,),
+    }
+
+
+@pytest.mark.parametrize("review", ["{-.}", "{=tạm}", "{-\u200b}"])
+def test_remarks_with_no_telling_word_match_nothing(remarks, review):
+    assert group_remarks(remarks([review]), {"Pin": ("sạc",), "\u200b": ()}) == ()
+
+
 def test_a_phrase_inside_another_word_is_no_match(remarks):
     assert found(remarks(["đánh giá 1 sao", "mắc quá"]), "Giá") == {("Giá", "complaint"): (1,)}
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,7 @@ _LONG_LIST = 12
 _TOPICS_SHOWN = 8
 # A topic belongs under an aspect that this share of its remarks have.
 _BELONGS = 0.2
+_ENOUGH = 300
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,8 @@ def find_aspects(reviews: Reviews, topics: list[TopicFinding]) -> list[Aspect]:
     side = pl.col("kind").replace_strict(SIDES, return_dtype=pl.Categorical)
     said = remarks.select("aspects", side=side).with_row_index("place").explode("aspects")
     quotes: dict[str, dict[str, list[Quote]]] = defaultdict(dict)
-    passages = remarks.select("row", "start", "end", "evidence", "confidence")
     for (aspect, polarity), own in said.drop_nulls().group_by("aspects", "side"):
-        quotes[aspect][polarity] = typical_quotes(reviews, passages[own["place"]], usual)
+        quotes[aspect][polarity] = typical_quotes(reviews, own["place"].to_numpy(), usual)
     under = _topics_by_aspect(reviews, topics)
     return _by_mentions(
         [
@@ -60,10 +61,12 @@ def _topics_by_aspect(
     under: dict[str, dict[str, list[tuple[TopicFinding, int]]]] = defaultdict(dict)
     sides = reviews.sides.partition_by("subject", "polarity", as_dict=True) if topics else {}
     for topic in topics:
-        aspects = reviews.remarks["aspects"].gather(topic.remarks).explode().drop_nulls()
-        for aspect, uses in Counter(aspects).items():
+        # An even sample tells a share as well as all the remarks do.
+        sample = topic.remarks[:: len(topic.remarks) // _ENOUGH + 1]
+        aspects = reviews.remarks["aspects"].gather(sample).to_list()
+        for aspect, uses in Counter(chain.from_iterable(filter(None, aspects))).items():
             rows = sides.get((aspect, topic.polarity))
-            if rows is not None and uses >= max(2, _BELONGS * len(topic.remarks)):
+            if rows is not None and uses >= max(2, _BELONGS * len(sample)):
                 count = int(np.isin(topic.rows, rows["row"].to_numpy(), kind="table").sum())
                 own = under[aspect].setdefault(topic.polarity, [])
                 own[:] = sorted([*own, (topic, count)], key=lambda pair: -pair[1])[:_TOPICS_SHOWN]

@@ -8,7 +8,7 @@ from typing import Literal
 
 import polars as pl
 
-from khenche.findings.quotes import Quote, first_quotes
+from khenche.findings.quotes import CANDIDATES, Quote, candidates, first_quotes
 from khenche.findings.reviews import Reviews
 from khenche.schema import SIDES
 
@@ -63,4 +63,6 @@ def _one_sided(
         .sort("confidence", descending=True, maintain_order=True)
         .unique("row", keep="first", maintain_order=True)
     )
-    return Contradiction(stars, remarks, first_quotes(reviews, remarks))
+    return Contradiction(
+        stars, remarks, first_quotes(reviews, candidates(remarks.head(CANDIDATES)))
+    )

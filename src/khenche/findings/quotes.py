@@ -2,20 +2,25 @@
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from khenche.findings.reviews import Reviews
 from khenche.text import strip_accents
 
 QUOTES = 3
-_CANDIDATES = 80
+CANDIDATES = 40
 _LONGEST = 200
 _CONTEXT = 60
 _NEAR_DUPLICATE = 0.6
 _WORD = re.compile(r"[^\W_]+")
 _SENTENCE_END = re.compile(r"[.!?]+(?=\s|$)|[\r\n]")
+
+Places = NDArray[np.integer[Any]]  # among the remarks
 
 
 class Quote(NamedTuple):
@@ -23,6 +28,16 @@ class Quote(NamedTuple):
     before: str
     evidence: str
     after: str
+
+
+class Candidate(NamedTuple):
+    """A remark that may be quoted."""
+
+    row: int
+    start: int
+    end: int
+    evidence: str
+    confidence: float | None
 
 
 def excerpt(text: str, length: int = _LONGEST) -> str:
@@ -41,11 +56,14 @@ def quote(reviews: Reviews, row: int, start: int, end: int) -> Quote:
     return Quote(row, before, excerpt(text[start:end]), excerpt(after, _CONTEXT))
 
 
-def first_quotes(reviews: Reviews, remarks: pl.DataFrame) -> list[Quote]:
+def candidates(remarks: pl.DataFrame) -> list[Candidate]:
+    return list(map(Candidate._make, remarks[Candidate._fields].iter_rows()))
+
+
+def first_quotes(reviews: Reviews, remarks: Iterable[Candidate]) -> list[Quote]:
     """The first few of these remarks, from different reviews and no two nearly the same."""
     chosen: dict[int, tuple[set[str], Quote]] = {}
-    passages = remarks.head(_CANDIDATES).select("row", "start", "end", "evidence")
-    for row, start, end, evidence in passages.iter_rows():
+    for row, start, end, evidence, _ in remarks:
         own = _vocabulary(evidence)
         if row not in chosen and not any(_alike(own, other) for other, _ in chosen.values()):
             chosen[row] = own, quote(reviews, row, start, end)
@@ -54,48 +72,45 @@ def first_quotes(reviews: Reviews, remarks: pl.DataFrame) -> list[Quote]:
     return [found for _, found in chosen.values()]
 
 
-def topic_quotes(reviews: Reviews, remarks: pl.DataFrame, name: str, side: str) -> list[Quote]:
+def topic_quotes(reviews: Reviews, typical: list[Candidate], name: str, side: str) -> list[Quote]:
     """Of the most typical remarks, first those that bear out the name and say something more."""
-    candidates, named = remarks.head(_CANDIDATES), _vocabulary(name)
-    # A complaint inside a happy review is more often mild, or misread.
-    moods = reviews.rows["polarity"].gather(candidates["row"])
-    merits = [
-        2 * len(named & words) / max(len(named), 1) + (len(words - named) >= 3) + (mood == side)
-        for words, mood in zip(map(_vocabulary, candidates["evidence"]), moods, strict=True)
-    ]
-    return _best_quotes(reviews, candidates, merits)
+    named, moods = _vocabulary(name), reviews.rows["polarity"]
 
+    def merit(remark: Candidate) -> float:
+        words = _vocabulary(remark.evidence)
+        # A complaint inside a happy review is more often mild, or misread.
+        agrees: bool = moods[remark.row] == side
+        return 2 * len(named & words) / max(len(named), 1) + (len(words - named) >= 3) + agrees
 
-def _best_quotes(reviews: Reviews, remarks: pl.DataFrame, merits: list[float]) -> list[Quote]:
-    order = pl.Series(merits, dtype=pl.Float64)
-    return first_quotes(reviews, remarks.sort(order, descending=True, maintain_order=True))
+    return first_quotes(reviews, sorted(typical, key=merit, reverse=True))
 
 
 def word_shares(remarks: pl.DataFrame) -> dict[str, float]:
     """For each word, the share of remarks that use it."""
-    return _shares(list(map(_vocabulary, _spread(remarks, 10 * _CANDIDATES)["evidence"])))
+    spread = _spread(remarks, np.arange(len(remarks)), 20 * CANDIDATES)
+    return _shares([_vocabulary(remark.evidence) for remark in spread])
 
 
-def typical_quotes(reviews: Reviews, remarks: pl.DataFrame, usual: dict[str, float]) -> list[Quote]:
+def typical_quotes(reviews: Reviews, places: Places, usual: dict[str, float]) -> list[Quote]:
     """Confident remarks in the words that set these apart from the `usual` `word_shares`."""
-    candidates = _spread(remarks, _CANDIDATES)
-    vocabularies = list(map(_vocabulary, candidates["evidence"]))
-    shares = _shares(vocabularies)
+    words = {
+        one: _vocabulary(one.evidence) for one in _spread(reviews.remarks, places, 2 * CANDIDATES)
+    }
+    shares = _shares(list(words.values()))
 
-    def merit(vocabulary: set[str], confidence: float | None) -> float:
-        typical = sum(max(shares[w] - usual.get(w, 0), 0) ** 0.5 for w in sorted(vocabulary))
+    def merit(remark: Candidate) -> float:
+        typical = sum(max(shares[w] - usual.get(w, 0), 0) ** 0.5 for w in sorted(words[remark]))
         # The floor favours a full clause over both two words and a ramble.
-        return float((confidence or 1) ** 2 * typical / max(len(vocabulary), 8))
+        return float((remark.confidence or 1) ** 2 * typical / max(len(words[remark]), 8))
 
-    merits = list(map(merit, vocabularies, candidates["confidence"]))
-    return _best_quotes(reviews, candidates, merits)
+    return first_quotes(reviews, sorted(words, key=merit, reverse=True))
 
 
-def _spread(remarks: pl.DataFrame, count: int) -> pl.DataFrame:
+def _spread(remarks: pl.DataFrame, places: Places, count: int) -> list[Candidate]:
     """Up to `count` different remarks from all over the file."""
-    some = remarks.gather_every(len(remarks) // (20 * count) + 1)
-    distinct = some.filter(pl.col("evidence").is_first_distinct())
-    return distinct.gather_every(len(distinct) // count + 1)
+    some = candidates(remarks[Candidate._fields][places[:: len(places) // (3 * count) + 1]])
+    distinct = [*{remark.evidence: remark for remark in reversed(some)}.values()][::-1]
+    return distinct[:: len(distinct) // count + 1]
 
 
 def _shares(vocabularies: list[set[str]]) -> dict[str, float]:

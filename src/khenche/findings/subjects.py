@@ -6,7 +6,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from khenche.findings.quotes import Quote, quote, topic_quotes, typical_quotes
+from khenche.findings.quotes import (
+    CANDIDATES,
+    Candidate,
+    Quote,
+    candidates,
+    quote,
+    topic_quotes,
+    typical_quotes,
+)
 from khenche.findings.reviews import POLARITY, Reviews
 from khenche.findings.tally import interval
 from khenche.schema import KINDS, POLARITIES, SIDES, Kind, Polarity
@@ -119,6 +127,8 @@ def list_incidents(reviews: Reviews, extra: TopicList | None) -> list[Incidents]
 class _Describer:
     def __init__(self, reviews: Reviews) -> None:
         self.reviews, self.remarks = reviews, reviews.remarks
+        self._rows = reviews.remarks["row"].to_numpy()
+        self._passages = reviews.remarks[Candidate._fields]
         self._stars = reviews.counted["stars"]
         sizes = reviews.counted["group"].value_counts().iter_rows()
         self._sizes = {group: size for group, size in sizes if group and group in reviews.groups}
@@ -134,16 +144,19 @@ class _Describer:
         named: bool = False,
         rows: Places | None = None,
     ) -> TopicFinding:
-        own = self.remarks.select("row", "start", "end", "evidence", "confidence")[places]
-        rows = np.unique(own["row"].to_numpy()) if rows is None else rows
+        if rows is None:
+            rows = np.flatnonzero(np.bincount(self._rows[places])).astype(np.uint32)
         if name:
-            quotes = topic_quotes(self.reviews, own, name, SIDES[kind])
+            typical = candidates(self._passages[places[:CANDIDATES]])
+            quotes = topic_quotes(self.reviews, typical, name, SIDES[kind])
         else:
-            quotes = typical_quotes(self.reviews, own, {})
+            quotes = typical_quotes(self.reviews, places, {})
         stars, most_in = self._mean_stars(rows), self._most_in(rows)
         return TopicFinding(name, kind, rows, places, quotes, said, phrases, named, stars, most_in)
 
     def _mean_stars(self, rows: Places) -> tuple[float, float] | None:
+        if not self._stars.count():
+            return None
         own = self.reviews.rows["stars"].gather(rows)
         others = self._stars.count() - own.count()
         if min(own.count(), others) < FEWEST:

@@ -1,5 +1,6 @@
 """The reviews that travel inside the page: all of them, or a sample that keeps the page small."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ _BYTES_BESIDE_TEXT = 250
 _LEADING = 20
 _CHUNK = 200_000
 
+Mark = tuple[int, int, str, list[int]]  # start, end, side and subjects
+
 
 def listed_reviews(
     findings: Findings, subjects: list[str], wording: Wording
@@ -28,7 +31,7 @@ def listed_reviews(
     chosen = _sample(findings, tags).sort("date", "row", descending=[True, False], nulls_last=True)
     is_chosen = pl.col("row").is_in(chosen["row"].implode())
     tags_of = pl.concat(part.filter(is_chosen) for part in tags).rows_by_key("row")
-    marks_of = _marks(findings, is_chosen).rows_by_key("row")
+    marks_of = _marks(findings, is_chosen, places)
     records = []
     for review in chosen.iter_rows(named=True):
         record = {name: review[name] for name in ("status", "polarity", "stars")} | {
@@ -36,10 +39,7 @@ def listed_reviews(
             "date": review["date"] and wording.period(review["date"]),
             "group": groups.get(review["group"]),
             "tags": sorted((places[key], side) for key, side in tags_of.get(review["row"], ())),
-            "marks": [
-                (start, end, side, [places[key] for key in keys if key in places])
-                for start, end, side, keys in marks_of.get(review["row"], ())
-            ],
+            "marks": marks_of[review["row"]],
         }
         records.append({name: value for name, value in record.items() if value is not None})
     return records
@@ -61,31 +61,29 @@ def _tags(findings: Findings) -> list[pl.DataFrame]:
     ]
 
 
-def _marks(findings: Findings, is_chosen: pl.Expr) -> pl.DataFrame:
-    """The passages to colour: row, start, end, side and subjects."""
-    remarks = findings.reviews.remarks.drop("evidence", "target")
+def _marks(findings: Findings, is_chosen: pl.Expr, places: dict[str, int]) -> dict[int, list[Mark]]:
+    """Each review's passages to colour."""
+    remarks = findings.reviews.remarks["row", "start", "end", "kind", "aspects"]
     remarks = remarks.with_row_index("place").filter(is_chosen)
-    topics: dict[int, list[str]] = {place: [] for place in remarks["place"]}
+    subjects: dict[int, list[int]] = {place: [] for place in remarks["place"].to_list()}
+    for place, key in remarks["place", "aspects"].explode("aspects").iter_rows():
+        if key in places:
+            subjects[place].append(places[key])
     shown = np.zeros(len(findings.reviews.remarks), bool)
     shown[remarks["place"].to_numpy()] = True
     for topic in (*findings.topics, *findings.leftovers.values()):
-        for place in topic.remarks[shown[topic.remarks]].tolist():
-            topics[place].append(topic.key)
-    keys = pl.List(pl.String)
-    marks = remarks.select(
-        "row",
-        "start",
-        "end",
-        side=pl.col("kind").replace_strict(SIDES, return_dtype=pl.String),
-        keys=pl.col("aspects").cast(keys).list.concat(pl.Series(list(topics.values()), dtype=keys)),
-    )
+        if (number := places.get(topic.key)) is not None:
+            for place in topic.remarks[shown[topic.remarks]].tolist():
+                subjects[place].append(number)
+    marks = defaultdict[int, list[Mark]](list)
+    for place, row, start, end, kind in remarks.drop("aspects").iter_rows():
+        marks[row].append((start, end, SIDES[kind], subjects[place]))
     flagged = [(one.passages, "alert", one.key) for one in findings.alerts]
     flagged += [(one.passages, "neutral", one.key) for one in findings.rivals or ()]
-    flags = (
-        passages.filter(is_chosen).with_columns(side=pl.lit(side), keys=pl.lit([key]))
-        for passages, side, key in flagged
-    )
-    return pl.concat([marks, *flags])
+    for passages, side, key in flagged:
+        for row, start, end in passages.filter(is_chosen).iter_rows():
+            marks[row].append((start, end, side, [places[key]] if key in places else []))
+    return marks
 
 
 def _sample(findings: Findings, tags: list[pl.DataFrame]) -> pl.DataFrame:

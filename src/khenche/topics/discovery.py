@@ -17,7 +17,7 @@ from khenche.topics.vocabulary import load_vocabulary
 
 OWN = "="  # starts the key of a thing that the file's own word names
 _MOST_WORDS = 2000
-_MOST_HINTED = 2
+_MOST_HINTED = 3
 _SHORT = 12  # terms: in a longer remark, a hint is likely to be incidental
 _TOPICAL = 0.3
 _OFTEN_A_THING, _ALWAYS_A_THING = 0.35, 0.6  # shares of a word's remarks

@@ -82,7 +82,9 @@ class _Grouping:
         texts = iter(chosen["evidence"].to_list())
         for group, sample in zip(groups, samples, strict=True):
             size = len(sample)
-            yield self._topic(group, sample, [*islice(readings, size)], [*islice(texts, size)])
+            own = [*islice(readings, size)], [*islice(texts, size)]
+            if topic := self._topic(group, sample, *own):
+                yield topic
 
     def _place(self) -> tuple[dict[Any, Places], dict[Any, Places]]:
         """The remarks of each kind and name, and the others of each kind, thing and quality."""
@@ -125,7 +127,8 @@ class _Grouping:
                 yield _Group(kind, places, thing, quality)
 
     def _rows_of(self, places: Places) -> Places:
-        return pl.Series(self._rows[places]).unique().sort().to_numpy()
+        rows = self._rows[places]  # in order, as the places are
+        return rows[np.append(True, rows[1:] != rows[:-1])]
 
     def _split(
         self, thing: str, by_quality: dict[str, Places], least: int, reviews: int
@@ -149,10 +152,12 @@ class _Grouping:
 
     def _topic(
         self, group: _Group, sample: Places, readings: list[Reading], texts: list[str]
-    ) -> Topic:
+    ) -> Topic | None:
         kind, places, thing, quality, name = group
         key, stands_for = thing or quality, self._things.stands_for
         namer = Namer(self._known, kind, readings, lambda term: key in stands_for(term))
+        if thing.startswith(OWN) and namer.is_scrap():
+            return None
         order = np.argsort([-one for one in map(namer.typicality, readings, texts)], kind="stable")
         typical = [texts[place] for place in order]
         if name is not None:

@@ -42,8 +42,12 @@ class NamedTopics:
             if clues := self._meaning(content, subjects):
                 meanings[clues].add(name)
         self._meant = self._with_families(meanings)
-        self._strengths: dict[str, float] = {}
-        self._pointers: dict[str, str] = {}
+        whole = {clues[0]: name for clues, name in self._meant if len(clues) == 1}
+        members = self._known.members.items()
+        self._pointers = {
+            word: whole[_LINE + line] for word, line in members if _LINE + line in whole
+        }
+        self._strengths = dict.fromkeys(self._pointers, _LEAST_AFFINITY)
         self._learn(sample)
 
     def of(self, readings: Readings) -> Tokens:
@@ -57,7 +61,7 @@ class NamedTopics:
 
     def _tells(self, term: str) -> bool:
         plain = term in self._known.roles and not self._things.stands_for(term)
-        return term[0].isalnum() and not plain
+        return term in self._known.members or (term[0].isalnum() and not plain)
 
     def _clues(self, readings: Readings) -> Tokens:
         """The remarks' telling terms, and the lines and aspects that they stand for."""

@@ -7,15 +7,18 @@ Each remark is cut down to a statement around the word that put it in the topic,
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from khenche.schema import Kind
 from khenche.text import normalise, split, token_length
 from khenche.topics.thesaurus import Thesaurus
+from khenche.topics.vocabulary import load_vocabulary
 
 _LEAST_SHARE = 0.12  # of the remarks, for a statement or a word to name them all
 _MAJORITY = 0.4  # the share that a statement needs to stand without the runner-up
+_MANY_SENSES = 5
+_REACH = 7  # terms, from a thing to a word that describes it
 _COMPLETE_NEGATIONS = ("có", "được", "thấy", "thể", "cho")
 
 
@@ -46,9 +49,11 @@ class Namer:
     ) -> None:
         """`readings` are a topic's remarks, and an anchor is a term that made them so."""
         self._known, self._readings, self._role = thesaurus, readings, thesaurus.bare_roles.get
-        self._unfitting = {"complaint": thesaurus.good, "praise": thesaurus.bad}.get(
-            kind, frozenset()
-        )
+        sides = {
+            "complaint": (thesaurus.bad, thesaurus.good),
+            "praise": (thesaurus.good, thesaurus.bad),
+        }
+        self._fitting, self._unfitting = sides.get(kind, (frozenset(), frozenset()))
         self._counts = Counter(term for one in readings for term in dict.fromkeys(one.terms))
         self.anchors = [term for term, _ in self._counts.most_common() if is_anchor(term)]
         sure = {term for term in self.anchors if term in thesaurus.cues or term in thesaurus.broad}
@@ -56,35 +61,65 @@ class Namer:
         enough = sum(self._counts[term] for term in sure) >= len(readings) / 4
         anchors = sure if enough else set(self.anchors)
         self._statements = [one for own in readings if (one := self._statement(own, anchors))]
-
-    def names(self, ready_made: Iterable[str]) -> list[str]:
-        """The best first: what most remarks state, then a ready-made name that their words bear
-        out, then what some of them state, then the thing alone."""
         pools: dict[tuple[str, str, str], list[Statement]] = {}
         for one in self._statements:
             # With nothing around it, an anchor pools only with itself: "ồn" is not "cách âm".
             pools.setdefault((*one.gist, "" if any(one.gist) else one.anchor), []).append(one)
-        ranked = sorted(pools.values(), key=self._weight, reverse=True)
-        total = len(self._readings)
+        self._pools = sorted(pools.values(), key=self._weight, reverse=True)
+
+    def is_scrap(self) -> bool:
+        """Whether its word is a syllable of many, as "nước" is, that is seldom a target by itself
+        and of which the remarks say nothing in common."""
+        total, senses = len(self._readings), load_vocabulary().senses
+        usual = [one for one in self.anchors if self._counts[one] >= total / 2] or self.anchors[:1]
+        alone = sum(one.target == tuple(usual[:1]) for one in self._readings)
+        said = max((len(pool) for pool in self._pools if pool[0].after), default=0)
+        vague = all(senses[one] >= _MANY_SENSES for one in usual)
+        return vague and alone < total / 2 and said < max(2, _LEAST_SHARE * total)
+
+    def names(self, ready_made: Iterable[str]) -> list[str]:
+        """The best first: what most remarks state, a ready-made name that their words bear out,
+        what some of them state, the thing with the words that describe it, and the thing alone."""
+        ranked, total = self._pools, len(self._readings)
         most = [pool for pool in ranked if self._weight(pool) >= max(2, _MAJORITY * total)]
         least = max(1 if total <= 3 else 1.3, _LEAST_SHARE * total / 2)
         some = [pool for pool in ranked if self._weight(pool) >= least]
-        syllables = Counter(
-            word for one in self._readings for word in set(" ".join(one.terms).split())
-        )
-
-        support = {name: min(syllables[word] for word in name.split()) for name in ready_made}
+        # A bare thing is no statement, however many name it.
+        stated = [pool for pool in some if any(pool[0].gist) or self._is_state(pool[0].anchor)]
+        used = [set(" ".join(one.terms).split()) for one in self._readings]
+        support = {name: sum(map({*name.split()}.issubset, used)) for name in ready_made}
         needed = max(2, _LEAST_SHARE * total, 0.6 * max(support.values(), default=0))
         things = [self._thing(self._statements)] if self._statements else []
-        targets = {" ".join(one.target) for one in self._readings}
-        return [
+        names = [
             *map(self._name, most),
             *(name for name, count in support.items() if count >= needed),
-            *(self._name(pool) + self._runner_up(pool, ranked) for pool in some),
-            *(thing for thing in things if thing in targets - self._unfitting),
-            *(name for name, count in support.items() if count),
+            *(self._name(pool) + self._runner_up(pool, ranked) for pool in stated),
+            *(name for name, count in support.items() if count >= max(2, least)),
+            *(name for thing in things for name in self._described(thing)),
+            *(name for name, count in support.items() if count and total <= 2 / _LEAST_SHARE),
             *(f"không {one}" if one in self._unfitting else one for one in things + self.anchors),
         ]
+        return sorted(names, key=lambda name: " " not in name)
+
+    def _described(self, thing: str) -> list[str]:
+        """With the faults or merits that most often follow it, even at some distance."""
+        if self._is_state(thing) or thing in self._unfitting or thing.startswith("không "):
+            return []
+        said, anchors = Counter[str](), set(self.anchors)
+        for reading in self._readings:
+            terms = [term for term in reading.terms if self._role(term) != "filler"]
+            start = next((at for at, term in enumerate(terms) if term in anchors), len(terms))
+            for before, term in pairwise(terms[start : start + _REACH]):
+                denied = self._role(before) == "negation"
+                if term in (self._unfitting if denied else self._fitting) and term not in thing:
+                    said[f"không {term}" if denied else term] += 1
+        least, vague = max(2, _LEAST_SHARE * len(self._readings) / 3), self._known.vague
+        usual = [one for one, count in said.most_common() if count >= least]
+        words = [one for one in usual if one.removeprefix("không ") not in vague][:2] or usual[:1]
+        return [f"{thing} {', '.join(words)}"] if words else []
+
+    def _is_state(self, term: str) -> bool:
+        return term in self._known.states or term in self._known.qualities or term in self._fitting
 
     def _runner_up(self, pool: list[Statement], ranked: list[list[Statement]]) -> str:
         """A second fault that is nearly as common, as in "hồ bơi bẩn, nhỏ"."""
@@ -125,19 +160,21 @@ class Namer:
 
     def _weight(self, pool: list[Statement]) -> float:
         """A fault tells more than a verdict, and a verdict more than the bare word."""
-        first, known = pool[0], self._known
+        first = pool[0]
         if first.gist[1] == "verdict":
             return 0.7 * len(pool)
-        if any(first.gist) or first.anchor in known.states or first.anchor in known.qualities:
+        if any(first.gist) or self._is_state(first.anchor):
             return len(pool)
         return 0.15 * len(pool)
 
     def _name(self, pool: list[Statement]) -> str:
         targets = Counter(one.target for one in pool if one.target).most_common(1)
-        target = targets[0][0] if targets and targets[0][1] >= max(2, len(pool) / 4) else ""
-        after = _commonest(one.after for one in pool)
-        words = " ".join((target, pool[0].before, self._thing(pool), after)).split()
-        return " ".join(words)
+        words = (
+            f"{pool[0].before} {self._thing(pool)} {_commonest(one.after for one in pool)}".split()
+        )
+        # One syllable is no name, so it takes even a rarer target.
+        least = max(2, len(pool) / (4 if len(words) > 1 else 8))
+        return " ".join([*(target for target, count in targets if count >= least), *words])
 
     def _thing(self, pool: list[Statement]) -> str:
         """The usual anchor, as the whole target where that is usual: "kem chống nắng"."""
@@ -175,6 +212,8 @@ class Namer:
                 return None  # The negation is of something longer.
         elif after:
             before = []
+        if after.split()[:1] == anchor.split()[:1]:  # as in "đúng hình, đúng mô tả"
+            after = gist = ""
         if after in self._unfitting or (anchor in self._unfitting and not negated):
             return None
         target = [term for term in reading.target if self._role(term) != "filler"]

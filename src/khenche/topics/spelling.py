@@ -12,12 +12,12 @@ from khenche.topics.tokens import Tokens
 from khenche.topics.vocabulary import load_vocabulary
 
 _UNITS = {"k": "nghìn", "tr": "triệu", "kg": "ký", "m": "mét", "t": "tuổi"}
-_UNKNOWN = (1 << 30, [""])
 
 
 def syllables(texts: pl.Series) -> Tokens:
     """No token has a space in it, so what lies between spaces is spelled once for all the texts."""
-    runs = Tokens.of(texts.str.split(" ").list.filter(pl.element() != ""))
+    runs = Tokens.of(texts.str.split(" "))
+    runs = runs[runs.values(bool)]
     # One stray accent, as a phone's keyboard adds, does not make a text accented.
     unaccented = 5 * runs[runs.values(str.isascii)].per_text() > 4 * runs.per_text()
     spelled = runs.expand(_SYLLABLES.__getitem__)
@@ -39,18 +39,19 @@ def expand_chat(pieces: list[str]) -> list[str]:
 def _with_accents(spelled: Tokens) -> Tokens:
     """Each syllable reads as in the commoner of its two pairs, or else as it does alone."""
     spelled = spelled.renamed(spelled.words, spelled.ids, spelled.owners)
-    accented, words, ids = load_vocabulary().accented, spelled.words, spelled.ids
+    vocabulary, words, ids = load_vocabulary(), spelled.words, spelled.ids
+    accented, ranked, unknown = vocabulary.readings, vocabulary.ranks, len(vocabulary.readings)
     bare = [*map(_BARE.__getitem__, words), ""]
     following = np.where(np.diff(spelled.owners, append=-1), len(words), np.roll(ids, -1))
     keys, right = np.unique(ids * len(bare) + following, return_inverse=True)
     sides = (side.tolist() for side in np.divmod(keys, len(bare)))
-    pairs = [accented.get(f"{bare[a]} {bare[b]}", _UNKNOWN) for a, b in zip(*sides, strict=True)]
+    pairs = [ranked.get(f"{bare[a]} {bare[b]}", unknown) for a, b in zip(*sides, strict=True)]
     # A text's first syllable follows a last one, whose pair is unknown.
-    ranks, left = np.array([rank for rank, _ in pairs], np.intp), np.roll(right, 1)
-    readings = [accented.get(word, (0, [word]))[1][0] for word in words]
-    readings += [own[side] for _, own in pairs for side in (0, -1)]
+    ranks, left = np.array(pairs, np.intp), np.roll(right, 1)
+    readings = [accented[ranked[word]] if word in ranked else word for word in words]
+    readings += [one for at in pairs for one in (accented[at].split() if at < unknown else "--")]
     paired = len(words) + np.where(ranks[left] < ranks[right], 2 * left + 1, 2 * right)
-    known = (np.minimum(ranks[left], ranks[right]) < _UNKNOWN[0]) & spelled.values(str.isascii)
+    known = (np.minimum(ranks[left], ranks[right]) < unknown) & spelled.values(str.isascii)
     return spelled.renamed(readings, np.where(known, paired, ids), spelled.owners)
 
 

@@ -29,6 +29,8 @@ class Thesaurus:
     """Well-made names for the complaints on a subject."""
     families: dict[str, list[str]]
     """The other lines that a user's topic takes in when it names this one."""
+    members: dict[str, str]
+    """For a word such as "phở", the line that takes it in likewise."""
 
     @cached_property
     def bare_roles(self) -> dict[str, str]:
@@ -39,7 +41,7 @@ class Thesaurus:
     @cached_property
     def ranks(self) -> dict[str, int]:
         """Every phrase. Where two overlap, a cue wins, and any wins over a word of the corpus."""
-        listed = [*self.rules.sure, *self.rules.hints, *self.roles, *self.states]
+        listed = [*self.rules.sure, *self.rules.hints, *self.roles, *self.states, *self.members]
         return dict.fromkeys(listed, 1) | dict.fromkeys(self.cues, 2)
 
 
@@ -47,7 +49,7 @@ class Thesaurus:
 def load_thesaurus(subjects: bool = True) -> Thesaurus:
     """Without `subjects`, it shows what a field that the thesaurus does not know gets."""
     rules, names, naming, families = Rules(), set(), {}, {}
-    sections: dict[str, dict[str, str]] = {"broad": {}, "quality": {}, "other": {}}
+    sections: dict[str, dict[str, str]] = {"broad": {}, "quality": {}, "other": {}, "members": {}}
     for _, name, items in data_lines("subjects.txt") if subjects else ():
         rules.add(name, items)
         names.add(name)
@@ -64,7 +66,7 @@ def load_thesaurus(subjects: bool = True) -> Thesaurus:
         if section in ("broad", "quality"):
             rules.add(name, items)
     made = {key: [expand(one)[0] for one in own] for _, key, own in data_lines("names.txt")}
-    broad, qualities, roles = sections.values()
+    broad, qualities, roles, members = sections.values()
     fillers = frozenset(phrase for phrase, role in roles.items() if role == "filler")
     return Thesaurus(
         rules,
@@ -76,5 +78,6 @@ def load_thesaurus(subjects: bool = True) -> Thesaurus:
         fillers,
         names=made,
         families=families,
+        members=members,
         **naming,
     )
