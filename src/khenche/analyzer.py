@@ -1,17 +1,21 @@
 """The library's front door: load a model, and analyse texts with it."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from functools import lru_cache
 from importlib import import_module
+from itertools import chain, count
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from khenche.errors import KhencheError, needs_extra
 from khenche.model.manifest import BUNDLED, MANIFEST, Manifest, read_manifest
+from khenche.records import Records
 from khenche.schema import AUTO, Result, Schemas
 from khenche.text import is_blank
+
+Part = TypeVar("Part")
 
 MAX_CHARACTERS = 1_000_000
 # What loads each kind of model folder. Each is imported only when it is needed.
@@ -24,8 +28,11 @@ _LOADERS = {
 class Model(Protocol):
     """What an `Analyzer` needs of a network or a campaign system."""
 
-    def predict(self, texts: Sequence[str], domain: str | None) -> list[Result]:
-        """A result for each text, none of them blank. With no domain, detect each text's own."""
+    def predict(self, texts: Sequence[str], domain: str | None) -> Iterable[Records]:
+        """A result for each text, in any order. With no domain, detect each text's own.
+
+        The texts differ from each other, and none is blank.
+        """
 
     def detect_domain(self, texts: Sequence[str]) -> str:
         """The one domain that fits the texts best. A model with one domain is never asked."""
@@ -63,16 +70,26 @@ class Analyzer:
 
     def analyze_many(self, texts: Iterable[str | None], *, domain: str = AUTO) -> list[Result]:
         """A result for each text, in order. With `domain="auto"` each text gets its own domain."""
-        known = self.resolve_domain(domain)
-        reviews = checked_texts(texts)
-        blank = list(map(is_blank, reviews))
-        written = [text for text, skip in zip(reviews, blank, strict=True) if text and not skip]
-        results = iter(self._model.predict(written, known) if written else ())
-        fallback = known or self._last_domain
-        return [
-            Result(text, None, None, fallback) if skip else next(results)
-            for text, skip in zip(reviews, blank, strict=True)
-        ]
+        parts, places = self.analyze_into(list, texts, domain)
+        return list(map(list(chain.from_iterable(parts)).__getitem__, places))
+
+    def analyze_into(
+        self, convert: Callable[[Records], Part], texts: Iterable[str | None], domain: str
+    ) -> tuple[list[Part], list[int]]:
+        """The results in converted parts, and where each text's result stands among them all."""
+        known, reviews = self.resolve_domain(domain), checked_texts(texts)
+        written, blank = [], []
+        for text in dict.fromkeys(reviews):  # Exports repeat many short texts.
+            if text is None or is_blank(text):
+                blank.append(Result(text, None, None, known or self._last_domain))
+            else:
+                written.append(text)
+        found = self._model.predict(written, known) if written else ()
+        parts, order = [], list[str | None]()
+        for part in chain(found, [Records.of(Result, blank)] if blank or not written else ()):
+            parts.append(convert(part))
+            order += part.columns[0]
+        return parts, list(map(dict(zip(order, count())).__getitem__, reviews))
 
     def detect_domain(self, texts: Iterable[str | None]) -> str:
         """The one domain that fits a collection of reviews, such as a sample of a file."""

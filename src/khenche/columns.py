@@ -2,14 +2,14 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import is_dataclass
-from itertools import chain
-from operator import attrgetter
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 import polars as pl
 
+from khenche.analyzer import Analyzer
+from khenche.records import Column, Records, Tuples
 from khenche.schema import Opinion, Remark, Result, field_names
 
 PREFIX = "khenche_"
@@ -35,7 +35,13 @@ RESULT_SCHEMA, OPINION_SCHEMA, REMARK_SCHEMA = map(schema_of, (Result, Opinion, 
 
 def result_columns(results: Sequence[Result]) -> pl.DataFrame:
     """A row for each result, in `RESULT_SCHEMA`."""
-    return _column(results, pl.Struct(RESULT_SCHEMA)).struct.unnest()
+    return _frame(Records.of(Result, results))
+
+
+def analyze_to_columns(analyzer: Analyzer, texts: pl.Series, domain: str) -> pl.DataFrame:
+    """The same for texts, without making a `Result` of each on the way."""
+    parts, places = analyzer.analyze_into(_frame, texts.to_list(), domain)
+    return pl.concat(parts, rechunk=True)[pl.Series(places, dtype=pl.UInt32)]
 
 
 def free_names(ours: Iterable[str], taken: Collection[str]) -> dict[str, str]:
@@ -54,16 +60,19 @@ def free_names(ours: Iterable[str], taken: Collection[str]) -> dict[str, str]:
     return names
 
 
-def _column(values: Sequence[Any], kind: Any) -> pl.Series:
+def _frame(records: Records, schema: Iterable[Any] = RESULT_SCHEMA.items()) -> pl.DataFrame:
+    columns = records.by_name()
+    return pl.DataFrame({name: _series(columns[name], kind) for name, kind in schema})
+
+
+def _series(column: Column, kind: Any) -> pl.Series:
     """Polars builds nested values from Python objects slowly, so they are built flat."""
-    if isinstance(kind, pl.Struct):
-        parts = {name: _column(list(map(attrgetter(name), values)), own) for name, own in kind}
-        return pl.DataFrame(parts).to_struct()
-    if not isinstance(kind, pl.List):
-        return pl.Series(values, dtype=kind)
-    counts = np.fromiter(map(len, values), np.int64, len(values))
-    items = _column(list(chain.from_iterable(values)), kind.inner)
-    rows = pl.DataFrame({"row": np.arange(len(values)).repeat(counts), "items": items})
+    if isinstance(column, Records):
+        return _frame(column, kind).to_struct()
+    if not isinstance(column, Tuples):
+        return pl.Series(column, dtype=kind)
+    counts, items = np.array(column.counts, np.int64), _series(column.items, kind.inner)
+    rows = pl.DataFrame({"row": np.arange(len(counts)).repeat(counts), "items": items})
     lists = rows.set_sorted("row").group_by("row", maintain_order=True).agg("items")["items"]
     # Rows with no item take one more, empty list.
     places = np.where(counts > 0, (counts > 0).cumsum() - 1, len(lists))

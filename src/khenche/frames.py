@@ -52,14 +52,14 @@ def not_text(column: Hashable, kind: object) -> KhencheError:
 def _add_to_polars(frame: "pl.DataFrame", column: Hashable, domain: str, analyzer: Analyzer) -> Any:
     import polars as pl
 
-    from khenche.columns import free_names, result_columns
+    from khenche.columns import analyze_to_columns, free_names
 
     texts = frame.to_series(position_of(column, frame.columns))
     if texts.dtype.is_float():
         texts = texts.fill_nan(None)
     if texts.dtype not in (pl.String, pl.Categorical, pl.Enum) and texts.count():
         raise not_text(column, texts.dtype)
-    added = result_columns(analyzer.analyze_many(texts.to_list(), domain=domain))
+    added = analyze_to_columns(analyzer, texts, domain)
     return frame.hstack(added.rename(free_names(added.columns, frame.columns)))
 
 

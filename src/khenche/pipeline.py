@@ -14,7 +14,7 @@ from typing import BinaryIO, NamedTuple
 import polars as pl
 
 from khenche.analyzer import MAX_CHARACTERS, Analyzer
-from khenche.columns import result_columns
+from khenche.columns import analyze_to_columns
 from khenche.errors import KhencheError, Note
 from khenche.files import check_writable, refuse_overwriting, replacing
 from khenche.findings import Collector, Findings, Options
@@ -31,11 +31,13 @@ from khenche.tables.results import Results, is_corrected
 from khenche.tables.review_text import ReviewText, find_reviews
 from khenche.tables.source import ReadOptions
 from khenche.tables.spool import Spool
-from khenche.tables.table import Part, Table
+from khenche.tables.table import Chunk, Part, Table
 from khenche.tables.workbook import check_cells, check_size
+from khenche.threads import map_ahead
 from khenche.topics import write_topic_list
 
 _DOMAIN_SAMPLE = 500
+_CHUNKS_AT_ONCE = 2  # One fills the cores while the other waits for the interpreter.
 _CAMPAIGN_DOMAINS = ("hotel", "restaurant")
 # Above this many rows, topics and alerts are found only where an output shows them.
 _ALWAYS_DETAILED = 10_000
@@ -105,13 +107,16 @@ def run_job(
     collector = Collector(job.options, detailed=bool(shown) or plan.rows <= _ALWAYS_DETAILED)
     names = dict(analyzer.manifest.aspect_names)
 
+    def analyse(chunk: Chunk) -> tuple[Chunk, pl.Series, pl.DataFrame | None]:
+        texts = plan.text.of(chunk.frame)
+        found = analyze_to_columns(analyzer, texts, plan.domain) if earlier is None else None
+        return chunk, texts, found
+
     def analysed(advance: Advance) -> Iterator[Analysed]:
         done = 0
-        for chunk in table.chunks():
-            texts = plan.text.of(chunk.frame)
-            if earlier is None:
-                results = result_columns(analyzer.analyze_many(texts.to_list(), domain=plan.domain))
-            else:
+        for chunk, texts, results in map_ahead(analyse, table.chunks(), _CHUNKS_AT_ONCE):
+            if results is None:
+                assert earlier is not None
                 results = earlier.slice(done, len(texts))
             keep(results)
             frame = chunk.frame.with_columns(texts.alias(plan.text.column))

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
+from itertools import accumulate
 from pathlib import Path
 
 import polars as pl
@@ -14,6 +15,7 @@ from khenche.analyzer import Analyzer
 from khenche.columns import RESULT_SCHEMA, free_names
 from khenche.errors import needs_extra
 from khenche.frames import not_text, position_of
+from khenche.records import Column, Records, Tuples
 from khenche.schema import AUTO
 
 with needs_extra("spark"):
@@ -78,16 +80,29 @@ def _analyze_batches(
     task = TaskContext.get()
     assert task is not None
     schema = to_arrow_schema(_RESULT_FIELDS)
+    kind = pa.struct(schema)
     for batch in batches:
         # Spark does not check that its strings are UTF-8, and one bad byte must not end a job.
         encoded = batch.column(position).cast(pa.large_binary()).to_pylist()
         texts = [None if text is None else text.decode(errors="replace") for text in encoded]
-        results = _load(model, task.cpus()).analyze_many(texts, domain=domain)
+        analyzer = _load(model, task.cpus())
         # Not through polars, whose threads would take every core of the machine.
-        added = pa.RecordBatch.from_pylist([result.to_dict() for result in results], schema)
+        parts, places = analyzer.analyze_into(partial(_array, kind=kind), texts, domain)
+        added = pa.concat_arrays(parts).take(pa.array(places, pa.int64())).flatten()
         yield pa.RecordBatch.from_arrays(
-            [*batch.columns, *added.columns], schema=pa.schema([*batch.schema, *schema])
+            [*batch.columns, *added], schema=pa.schema([*batch.schema, *schema])
         )
+
+
+def _array(column: Column, kind: pa.DataType) -> pa.Array:
+    if isinstance(column, Records):
+        columns = column.by_name()
+        arrays = [_array(columns[one.name], one.type) for one in kind]
+        return pa.StructArray.from_arrays(arrays, fields=list(kind))
+    if isinstance(column, Tuples):
+        offsets = pa.array(accumulate(column.counts, initial=0), pa.int32())
+        return pa.ListArray.from_arrays(offsets, _array(column.items, kind.value_type), kind)
+    return pa.array(column, kind)
 
 
 @lru_cache(maxsize=4)

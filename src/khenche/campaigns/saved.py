@@ -24,6 +24,7 @@ from khenche.campaigns.documents import Document
 from khenche.campaigns.features import lexical, ngrams, style
 from khenche.errors import KhencheError
 from khenche.model.manifest import Manifest, reporting_damage, saving_model
+from khenche.records import Records
 from khenche.schema import Opinion, Result
 
 SYSTEM_FILE = "system.skops"
@@ -53,14 +54,12 @@ class Baseline:
     classifier: Classifier
     manifest: Manifest
 
-    def predict(self, texts: Sequence[str], domain: str | None) -> list[Result]:
+    def predict(self, texts: Sequence[str], domain: str | None) -> list[Records]:
         batches = (texts[start : start + BATCH] for start in range(0, len(texts), BATCH))
         answers = (self.classifier.predict(list(map(Document, batch))) for batch in batches)
         domain = domain or self.detect_domain(texts)
-        return [
-            as_result(text, answer, domain)
-            for text, answer in zip(texts, chain.from_iterable(answers), strict=True)
-        ]
+        answered = zip(texts, chain.from_iterable(answers), strict=True)
+        return [Records.of(Result, [as_result(*pair, domain) for pair in answered])]
 
     def detect_domain(self, texts: Sequence[str]) -> str:
         return next(iter(self.manifest.domains))

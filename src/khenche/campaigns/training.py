@@ -49,8 +49,8 @@ def train_system(
     dev = _usable(system, dev, "dev") if dev else ()
     baseline = fit_baseline(name, examples, known, seed=seed)
     if dev:
-        results = baseline.predict([example.text for example in dev], None)
-        scores = evaluate(dev, results, aspects=system.finds_aspects, resamples=1)
+        [results] = baseline.predict([example.text for example in dev], None)
+        scores = evaluate(dev, list(results), aspects=system.finds_aspects, resamples=1)
         figures = {key: round(figure.value, 2) for key, figure in scores.figures.items()}
         baseline.manifest.settings["dev_scores"] = figures
     baseline.save(folder)

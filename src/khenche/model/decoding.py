@@ -1,9 +1,8 @@
 """From a graph's probabilities to results, in which opinions and remarks agree."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, repeat
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +17,12 @@ from khenche.model.passages import (
     find_passages,
     find_targets,
     kinds_of,
+    owners,
     side_chances,
 )
-from khenche.model.vocabulary import Integers, Tokens
+from khenche.model.vocabulary import Integers, Tokens, places_of
+from khenche.records import Column, Records, Tuples, column_of
 from khenche.schema import KINDS, POLARITIES, Opinion, Remark, Result, passages_as_remarks
-
-Item = TypeVar("Item")
 
 _NEUTRAL = POLARITIES.index("neutral")
 # Chosen on held-out reviews. The first three are log odds.
@@ -75,73 +74,70 @@ class Decoder:
     calibration: Calibration
     exclusive: bool
 
-    def decode(self, texts: Sequence[str], tokens: Tokens, reading: Reading) -> list[Result]:
+    def decode(self, texts: list[str], tokens: Tokens, reading: Reading) -> Records:
         own = slice(self.first_aspect, self.first_aspect + len(self.aspects))
         chances = reading.get("opinions", np.zeros((len(texts), 0, 3), np.float32))[:, own]
         chosen = choose_opinions(chances, self.calibration.threshold, self.exclusive).nonzero()
-        remarks: Iterable[tuple[Remark, ...]]
+        stated = chosen[0], chosen[1], chances[chosen].argmax(1)
+        remarks: Column
         if "marks" in reading:
             passages = find_passages(tokens, reading["marks"], self.calibration.blame_weight)
-            found, remarks = self._remarks(texts, tokens, passages, reading, chances, *chosen)
+            kinds = passages.mean(reading["marks"])
+            sure = self._sides(passages, kinds, reading["polarity"])
+            mentions = np.zeros((len(kinds), 0), np.float32)
+            if self.aspects:
+                mentions = np.maximum.reduceat(reading["mentions"], _reach(passages, tokens))
+            found = _Opinions(*stated, _evidence(passages, mentions, sure, *stated))
+            found, sure = self._settle(found, chances[chosen], sure)
             opinions = self._opinions(texts, tokens, passages, chances, found)
+            has = _aspects_of_passages(mentions, found)
+            remarks = self._remarks(texts, tokens, passages, reading["marks"], kinds, sure, has)
         else:
             passages = Passages.cut(tokens, reading["breaks"])
             around = passages.firsts.searchsorted(reading["anchors"][:, own][chosen], "right") - 1
             # An anchor on leading punctuation must not slip into the review before.
-            around = np.maximum(around, passages.bounds[chosen[0]])
-            found = _Opinions(chosen[0], chosen[1], chances[chosen].argmax(1), around)
+            found = _Opinions(*stated, np.maximum(around, passages.bounds[chosen[0]]))
             opinions = self._opinions(texts, tokens, passages, chances, found)
-            remarks = map(passages_as_remarks, opinions)
+            remarks = column_of(tuple[Remark, ...], map(passages_as_remarks, opinions))
         polarity = reading["polarity"]
-        verdicts = map(POLARITIES.__getitem__, polarity.argmax(1).tolist())
-        overall = texts, verdicts, _rounded(polarity.max(1)), repeat(self.domain)
-        return list(map(Result, *overall, opinions, *_ratings_and_spam(passages, reading), remarks))
+        overall = _named(POLARITIES, polarity.argmax(1)), _rounded(polarity.max(1))
+        ratings, domains = _ratings_and_spam(passages, reading), [self.domain] * len(texts)
+        return Records(Result, [texts, *overall, domains, opinions, *ratings, remarks])
+
+    def _sides(self, passages: Passages, kinds: Floats, polarity: Floats) -> Floats:
+        """How sure each passage is of each side."""
+        sure = side_chances(kinds, self.calibration.blame_weight)
+        # "Không có ý kiến" looks like a lack. A doubtful remark needs a review that takes a side.
+        takes_no_side = polarity.argmax(1)[passages.reviews] == _NEUTRAL
+        sure[takes_no_side & (sure.max(1) < 0.5), NO_SIDE] = 0.5
+        return sure
 
     def _remarks(
         self,
         texts: Sequence[str],
         tokens: Tokens,
         passages: Passages,
-        reading: Reading,
-        chances: Floats,
-        reviews: Integers,
-        aspects: Integers,
-    ) -> tuple[_Opinions, list[tuple[Remark, ...]]]:
-        """Each review's remarks, and the opinions that stand beside them."""
-        kinds, owners = passages.mean(reading["marks"]), passages.reviews
-        sure = side_chances(kinds, self.calibration.blame_weight)
-        # "Không có ý kiến" looks like a lack. A doubtful remark needs a review that takes a side.
-        takes_no_side = reading["polarity"].argmax(1)[owners] == _NEUTRAL
-        sure[takes_no_side & (sure.max(1) < 0.5), NO_SIDE] = 0.5
-        found = _Opinions(reviews, aspects, reviews, reviews)
-        names: Iterable[tuple[str, ...]] = repeat(())
-        if self.aspects:
-            mentions = np.maximum.reduceat(reading["mentions"], _reach(passages, tokens))
-            verdicts = chances.argmax(2)
-            fits = mentions + _SAME_SIDE * np.take_along_axis(sure, verdicts[owners], 1)
-            evidence = best_of(fits, passages.bounds)[reviews, aspects]
-            found = _Opinions(reviews, aspects, verdicts[reviews, aspects], evidence)
-            found, sure = self._settle(found, chances[reviews, aspects], sure)
+        marks: Floats,
+        kinds: Floats,
+        sure: Floats,
+        has_aspects: NDArray[np.bool_],
+    ) -> Tuples:
         sides = sure.argmax(1)
         kept = np.flatnonzero(sides != NO_SIDE)
-        if self.aspects:
-            has = mentions >= mentions.max(1, keepdims=True).clip(_BEST_MENTIONED, _MENTIONED)
-            has[found.passages, found.aspects] = True
-            listed = map(self.aspects.__getitem__, has[kept].nonzero()[1].tolist())
-            names = _grouped(listed, has[kept].sum(1))
-
-        own_texts = [texts[i] for i in owners[kept].tolist()]
-        starts, ends, quotes = _spans(
-            own_texts, tokens, passages.firsts[kept], passages.lasts[kept]
-        )
-        firsts, lasts = (edges[kept] for edges in find_targets(passages, reading["marks"]))
+        reviews, has = passages.reviews[kept], has_aspects[kept]
+        own_texts = _named(texts, reviews)
+        firsts, lasts = (edges[kept] for edges in find_targets(passages, marks))
         target: tuple[list[Any], ...] = _spans(own_texts, tokens, firsts, lasts)
         for implied in np.flatnonzero(firsts < 0).tolist():
             target[0][implied] = target[1][implied] = target[2][implied] = None
-        kind_names = map(KINDS.__getitem__, kinds_of(sides, kinds)[kept].tolist())
-        fields = kind_names, names, _rounded(sure[kept].max(1)), starts, ends, quotes
-        remarks = map(Remark, *fields, target[2], target[0], target[1])
-        return found, _grouped(remarks, np.bincount(owners[kept], minlength=len(texts)))
+        columns: list[Column] = [
+            _named(KINDS, kinds_of(sides, kinds)[kept]),
+            Tuples(has.sum(1).tolist(), _named(self.aspects, has.nonzero()[1])),
+            _rounded(sure[kept].max(1)),
+            *_spans(own_texts, tokens, passages.firsts[kept], passages.lasts[kept]),
+            *(target[2], target[0], target[1]),
+        ]
+        return Tuples(np.bincount(reviews, minlength=len(texts)).tolist(), Records(Remark, columns))
 
     def _settle(self, found: _Opinions, chances: Floats, sure: Floats) -> tuple[_Opinions, Floats]:
         """Where praise or blame is not on its passage's side, the less sure gives way."""
@@ -169,29 +165,54 @@ class Decoder:
         passages: Passages,
         chances: Floats,
         found: _Opinions,
-    ) -> list[tuple[Opinion, ...]]:
+    ) -> Tuples:
         """Each review's opinions, in the order that it gives them."""
         order = found.passages.argsort(kind="stable")
         reviews, aspects, polarities, own = (column[order] for column in found)
         odds = log_odds(chances[reviews, aspects, polarities]) * self.calibration.slope
-        own_texts = [texts[i] for i in reviews.tolist()]
-        opinions = map(
-            Opinion,
-            map(self.aspects.__getitem__, aspects.tolist()),
-            map(POLARITIES.__getitem__, polarities.tolist()),
+        columns: list[Column] = [
+            _named(self.aspects, aspects),
+            _named(POLARITIES, polarities),
             _rounded(1 / (1 + np.exp(-odds - self.calibration.intercept))),
-            *_spans(own_texts, tokens, passages.firsts[own], passages.lasts[own]),
+            *_spans(_named(texts, reviews), tokens, passages.firsts[own], passages.lasts[own]),
+        ]
+        return Tuples(
+            np.bincount(reviews, minlength=len(texts)).tolist(), Records(Opinion, columns)
         )
-        return _grouped(opinions, np.bincount(reviews, minlength=len(texts)))
 
 
-def _ratings_and_spam(passages: Passages, reading: Reading) -> tuple[Iterable[Any], Iterable[Any]]:
+def _evidence(
+    passages: Passages,
+    mentions: Floats,
+    sure: Floats,
+    reviews: Integers,
+    aspects: Integers,
+    polarities: Integers,
+) -> Integers:
+    """For each opinion, the passage of its review that speaks most of its aspect, on its side."""
+    starts, ends = passages.bounds[reviews], passages.bounds[reviews + 1]
+    bounds = np.append(0, (ends - starts).cumsum())
+    own, opinions = places_of(starts, ends), owners(bounds)
+    fits = mentions[own, aspects[opinions]] + _SAME_SIDE * sure[own, polarities[opinions]]
+    return own[best_of(fits, bounds)]
+
+
+def _aspects_of_passages(mentions: Floats, found: _Opinions) -> NDArray[np.bool_]:
+    best = mentions.max(1, keepdims=True, initial=_BEST_MENTIONED)
+    has: NDArray[np.bool_] = mentions >= best.clip(max=_MENTIONED)
+    has[found.passages, found.aspects] = True
+    return has
+
+
+def _ratings_and_spam(passages: Passages, reading: Reading) -> tuple[list[Any], list[Any]]:
     if "stars" not in reading or not reading["stars"].size:
-        return repeat(None), repeat(None)
+        return [None] * len(reading["polarity"]), [None] * len(reading["polarity"])
     spam = reading["spam"][:, 1]
     if "marks" in reading:  # A text that is nearly all remarks is a review, however short.
         by_review = replace(passages, cuts=passages.cuts[passages.bounds])
-        spam = spam * (by_review.mean(reading["marks"])[:, NO_REMARK] / _FILLER).clip(max=1)
+        spam = spam * (by_review.mean(reading["marks"][:, NO_REMARK, None])[:, 0] / _FILLER).clip(
+            max=1
+        )
     # The median is the guess with the least absolute error.
     return (1.0 + (reading["stars"].cumsum(1) < 0.5).sum(1)).tolist(), _rounded(spam)
 
@@ -210,8 +231,8 @@ def _spans(
     return starts, ends, [text[a:b] for text, a, b in zip(texts, starts, ends, strict=True)]
 
 
-def _grouped(items: Iterable[Item], counts: Integers) -> list[tuple[Item, ...]]:
-    return list(map(tuple, map(islice, repeat(iter(items)), counts.tolist())))
+def _named(names: Sequence[str], numbers: Integers) -> list[str]:
+    return list(map(names.__getitem__, numbers.tolist()))
 
 
 def _rounded(probabilities: NDArray[Any]) -> list[float]:

@@ -1,11 +1,10 @@
 """A network's model folder, and the fast path: texts to results on every core."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from khenche.model.graph import Graph
 from khenche.model.manifest import MANIFEST, Manifest, reporting_damage
 from khenche.model.ngrams import Floats, NgramModel
 from khenche.model.vocabulary import Tokens, Vocabulary
-from khenche.schema import Result
+from khenche.records import Records
 
 VOCABULARY, VECTORS = "vocabulary.txt", "vectors.npy"
 DOMAIN_NGRAMS, POLARITY_NGRAMS = "domain-ngrams.npy", "polarity-ngrams.npy"
@@ -37,6 +36,8 @@ class Network:
         self._threads = threads or _usable_cores()
         settings = manifest.settings
         with reporting_damage(folder, MANIFEST):
+            if settings.get("encoder", ENCODER) != ENCODER:
+                raise ValueError
             self._vocabulary = Vocabulary.read(folder / VOCABULARY)
             vectors = np.load(folder / VECTORS)
             self._ngrams = {
@@ -63,24 +64,19 @@ class Network:
 
         self._graph = graph
 
-    def predict(self, texts: Sequence[str], domain: str | None) -> list[Result]:
-        if len(texts) == 1:
+    def predict(self, texts: Sequence[str], domain: str | None) -> Iterable[Records]:
+        # Jobs of similar lengths waste little on padding.
+        texts = sorted(texts, key=len, reverse=True)
+        sizes = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
+        if sizes[-1] <= _SMALLEST_JOB or len(texts) == 1:
             return self._analyse(texts, domain)
-        # Exports repeat many short texts. Jobs of similar lengths waste little on padding.
-        distinct = sorted(dict.fromkeys(texts), key=len, reverse=True)
-        sizes = np.fromiter(map(len, distinct), np.int64, len(distinct)).cumsum()
-        if sizes[-1] <= _SMALLEST_JOB:
-            results = self._analyse(distinct, domain)
-        else:
-            from concurrent.futures import ThreadPoolExecutor
+        from khenche.threads import map_ahead  # A single review can start without it.
 
-            count = self._threads * -(-sizes[-1] // (self._threads * _LARGEST_JOB))
-            cuts = [0, *sizes.searchsorted(np.arange(1, count) * sizes[-1] / count), len(sizes)]
-            jobs = [distinct[a:b] for a, b in pairwise(cuts) if a < b]
-            with ThreadPoolExecutor(self._threads) as pool:
-                parts = pool.map(self._analyse, jobs, [domain] * len(jobs))
-                results = [result for part in parts for result in part]
-        return list(map(dict(zip(distinct, results, strict=True)).__getitem__, texts))
+        count = self._threads * -(-sizes[-1] // (self._threads * _LARGEST_JOB))
+        cuts = [0, *sizes.searchsorted(np.arange(1, count) * sizes[-1] / count), len(sizes)]
+        jobs = (texts[a:b] for a, b in pairwise(cuts) if a < b)
+        done = map_ahead(lambda job: self._analyse(job, domain), jobs, self._threads)
+        return chain.from_iterable(done)
 
     def detect_domain(self, texts: Sequence[str]) -> str:
         """Add up the reviews' votes. A few words say little about a domain, so they count less."""
@@ -88,26 +84,23 @@ class Network:
         votes = np.diff(tokens.bounds).clip(max=20) @ self._domain_chances(tokens)
         return self._domains[int(votes.argmax())]
 
-    def _analyse(self, texts: Sequence[str], domain: str | None) -> list[Result]:
+    def _analyse(self, texts: list[str], domain: str | None) -> list[Records]:
         tokens = self._vocabulary.encode(texts)
         if domain:
-            return self._results(texts, tokens, domain)
+            return [self._results(texts, tokens, domain)]
         routes = self._domain_chances(tokens).argmax(1)
-        results: list[Any] = [None] * len(texts)
-        for route in set(routes.tolist()):
-            rows = np.flatnonzero(routes == route)
-            chosen = [texts[row] for row in rows.tolist()]
-            own = self._results(chosen, tokens.select(rows), self._domains[route])
-            for row, result in zip(rows.tolist(), own, strict=True):
-                results[row] = result
-        return results
+        routed = {self._domains[n]: np.flatnonzero(routes == n) for n in set(routes.tolist())}
+        return [
+            self._results([texts[row] for row in rows.tolist()], tokens.select(rows), own)
+            for own, rows in routed.items()
+        ]
 
     def _domain_chances(self, tokens: Tokens) -> Floats:
         if router := self._ngrams.get(DOMAIN_NGRAMS):
             return router.chances(tokens.ids, tokens.bounds)
         return self._graph(self._domains[0]).read(tokens)["domain"]
 
-    def _results(self, texts: Sequence[str], tokens: Tokens, domain: str) -> list[Result]:
+    def _results(self, texts: list[str], tokens: Tokens, domain: str) -> Records:
         reading = self._graph(domain).read(tokens)
         if linear := self._ngrams.get(POLARITY_NGRAMS):
             share = (reading["polarity_style"] @ self._ngram_shares)[:, None]

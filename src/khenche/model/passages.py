@@ -1,7 +1,6 @@
 """Reviews cut into passages, with each passage's kind and target."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -108,8 +107,8 @@ def find_targets(passages: Passages, marks: Floats) -> tuple[Integers, Integers]
     return np.where(inside[runs[best]], firsts, -1), content[ends - 1]
 
 
-def best_of(scores: NDArray[Any], bounds: Integers) -> Integers:
-    """The row of the highest score in each stretch of rows; of equals, the last."""
+def best_of(scores: Floats, bounds: Integers) -> Integers:
+    """The place of the highest score in each stretch; of equals, the last."""
     is_best = scores == np.maximum.reduceat(scores, bounds[:-1])[owners(bounds)]
-    best: Integers = np.maximum.reduceat((is_best.T * np.arange(len(scores))).T, bounds[:-1])
+    best: Integers = np.maximum.reduceat(is_best * np.arange(len(scores)), bounds[:-1])
     return best
