@@ -24,7 +24,7 @@ def main(
     ] = "bundled",
     teacher: Annotated[
         str, typer.Option(help="A Hugging Face encoder's name or folder.")
-    ] = "FacebookAI/xlm-roberta-large",
+    ] = "FacebookAI/xlm-roberta-base",
     without: Annotated[list[str] | None, typer.Option(help="Leave out a domain's text.")] = None,
     most_epochs: Annotated[int, typer.Option(min=1, help="Shorten each stage to this.")] = 100,
     bfloat16: Annotated[

@@ -1,7 +1,6 @@
 """The student's labels: the teachers' probabilities, blended with the sources' own labels."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -14,14 +13,13 @@ from khenche.training.heads import Labels
 from khenche.training.network import TrainableNetwork
 from recipe.sources import LAYOUT
 
-ASPECT_TASKS = ("opinions", "aspect_style")
-OTHER_TASKS = ("marks", *(task for task in Labels._fields if task not in ASPECT_TASKS))
+_TASKS = ("marks", *Labels._fields)
 _LEVELS = 127  # Probabilities are stored as small integers.
 _ROWS_AT_ONCE = 50_000
 
 
 def answers(
-    teacher: TrainableNetwork, texts: Dataset, rows: Integers, tasks: Sequence[str]
+    teacher: TrainableNetwork, texts: Dataset, rows: Integers, tasks: Sequence[str] = _TASKS
 ) -> dict[str, Tensor]:
     """A teacher's probabilities for these tasks, small enough to keep."""
     parts: dict[str, list[Tensor]] = {task: [] for task in tasks}
@@ -61,11 +59,6 @@ def passage_aspects(teacher: TrainableNetwork, reviews: Dataset, opens: Integers
     own = reviews.passages.numpy()
     is_marked = np.logical_or.reduceat(own != 0, reviews.bounds[:-1]).repeat(reviews.lengths)
     return torch.from_numpy(np.where(is_marked, own, bits.repeat(np.diff(bounds))))
-
-
-def without_aspects(dataset: Dataset) -> Dataset:
-    labels = dataset.labels._replace(opinions=torch.zeros_like(dataset.labels.opinions))
-    return replace(dataset, labels=labels)
 
 
 def _blend(taught: Tensor, own: Tensor, trust: Tensor) -> Tensor:

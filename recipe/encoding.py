@@ -21,16 +21,17 @@ def encode_reviews(reviews: Sequence[Review], source: Source, vocabulary: Vocabu
     _mark_tokens(dataset, reviews, vocabulary)
     labels, styles = dataset.labels, torch.eye(len(ASPECT_STYLES), dtype=torch.float16)
     if source.style in ASPECT_STYLES:
-        labels.aspect_style[:] = styles[ASPECT_STYLES.index(source.style)]
-        labels.opinions.mul_(labels.aspect_style[:, :, None, None])
-    if (
-        source.layout in ("invented", "joined clauses") and not source.style
-    ):  # Plain cases hold in any style.
+        own = styles[ASPECT_STYLES.index(source.style)]
+        labels.opinions.mul_(own[:, None, None])
+        # Only the public sets show which texts a style belongs to.
+        labels.aspect_style[:] = own * (source.layout != "marked aspects")
+    if source.layout in ("invented", "joined clauses"):  # Plain cases hold in any style.
         labels.opinions.mul_((0.4 + 0.6 * styles[ASPECT_STYLES.index("uit")])[:, None, None])
     else:
         style = FORUM if source.style == "forum" else REVIEW
         labels.polarity[:, 1 - style] = 0
-        labels.polarity_style[:, style] = float(source.name != "news")
+        # Other comments teach the forum's verdicts, but not what a forum comment looks like.
+        labels.polarity_style[:, style] = float(style == REVIEW or source.name == "vlsp2016")
 
     if source.layout not in ("corpus", "spam", "passages"):  # Only shops' own pages hold spam.
         labels.spam[labels.spam.sum(1) == 0, 0] = 0.5

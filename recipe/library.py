@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from khenche.training.dataset import Dataset
 from khenche.training.noise import Noise
 from recipe import reading
 from recipe.encoding import encode_reviews
+from recipe.frames import fill_frames
 from recipe.joining import join_reviews
 from recipe.sources import LONGEST, SOURCES, Review, Source
 from recipe.workspace import Workspace
@@ -58,6 +60,7 @@ class Library:
         """`without` are domains whose text is kept out of everything."""
         self._data, self._work, self._without = data, work, sorted(without)
         self._parts: dict[str, Parts] = {}
+        self._encoded: dict[str, Encoded] = {}
         self.sources = {
             name: source
             for name, source in SOURCES.items()
@@ -114,12 +117,15 @@ class Library:
             )
             return Encoded(*train, *held_out)
 
-        return self._work.cached(name, [self._identity(name), self.spellings], encode)
+        if name not in self._encoded:
+            inputs = self._identity(name), self.spellings
+            self._encoded[name] = self._work.cached(name, inputs, encode)
+        return self._encoded[name]
 
     def _identity(self, name: str) -> list[object]:
         """All that a source's reviews depend on."""
         source = self.sources[name]
-        made_from = self._markable if source.layout == "marked" else source.joins
+        made_from = self._markable if source.layout in reading.MARK_READERS else source.joins
         return [
             replace(source, use=None, origin="", terms=""),
             self._without,
@@ -132,16 +138,20 @@ class Library:
         return [name for name in (*self.pretraining, "film") if name in self.sources]
 
     def _read(self, source: Source) -> Parts:
+        joined = {name: self.parts(name).train for name in source.joins if name in self.sources}
+        if source.layout == "invented frames":
+            (path,) = source.paths(self._data)
+            return Parts(list(fill_frames(path, chain(*joined.values()))), [])
         if source.joins:
-            joined = {name: self.parts(name).train for name in source.joins if name in self.sources}
             return Parts(list(join_reviews(source.layout, joined)), [])
         parts = Parts([], [])
         for path, share in source.paths(self._data).items():
-            if source.layout == "marked":
+            if read := reading.MARK_READERS.get(source.layout):
                 known, unseen = self._by_hash
-                for review in reading.read_marked(path, known):
-                    key = reading.text_hash(review.example.text)
-                    parts[key in unseen or int(key[:4], 16) < share * 16**4].append(review)
+                for key, *labels in map(str.split, path.read_text("utf-8").splitlines()):
+                    if key in known:
+                        is_held_out = key in unseen or int(key[:4], 16) < share * 16**4
+                        parts[is_held_out].append(read(known[key], *labels))
                 continue
             found = reading.READERS[source.layout](path, source)
             reviews = [review for review in found if not is_blank(review.example.text)]

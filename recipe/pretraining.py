@@ -1,7 +1,6 @@
 """Word vectors from a transformer, and an encoder that learns to guess masked words."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import torch
@@ -11,27 +10,38 @@ from torch.nn import functional
 
 from khenche.model.vocabulary import MASK, PADDING, RESERVED
 from khenche.training.dataset import Batch, Dataset
-from khenche.training.encoder import Encoder
+from khenche.training.encoder import Encoder, both_ways
 from khenche.training.network import reading_order
 from khenche.training.noise import Noise
+from recipe.transformer import load
 
 _GUESSED = 4096  # Only the commonest words are guessed, to save time.
 
 
 def word_vectors(transformer: str, spellings: Iterable[str], size: int = 192) -> Tensor:
     """The mean of each word's subword vectors, in few dimensions of about the same size."""
-    from transformers import AutoModel, AutoTokenizer
-
-    tokenizer: Any = AutoTokenizer.from_pretrained(transformer)
-    subwords = AutoModel.from_pretrained(transformer).get_input_embeddings().weight.detach().float()
-    typed = [" " + spelling for spelling in (*RESERVED, *spellings)]
-    pieces = tokenizer(typed, add_special_tokens=False)["input_ids"]
-    vectors = torch.stack([subwords[own or [tokenizer.unk_token_id]].mean(0) for own in pieces])
+    model, _, pieces = load(transformer, spellings)
+    subwords = model.get_input_embeddings().weight.detach()
+    vectors = torch.stack([subwords[own].mean(0) for own in pieces])
     centred = functional.normalize(vectors, dim=1)
     centred = centred - centred.mean(0)
     strengths, directions = torch.linalg.eigh(centred.T @ centred)
     reduced = (centred @ (directions / strengths.clamp(min=1e-6) ** 0.25)).flip(1)[:, :size]
     return functional.normalize(reduced, dim=1) * reduced.shape[1] ** 0.5 * 0.5
+
+
+class DeepEncoder(Encoder):
+    """A teacher's encoder, with a second pair of LSTMs. It is too slow to ship."""
+
+    def __init__(self, pretrained: Tensor, size: int) -> None:
+        super().__init__(pretrained, size)
+        self.upper = nn.ModuleList(nn.LSTM(self.width, size) for _ in range(2))
+
+    def read(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        lower = super().read(vectors, lengths)
+        onward, backward = self.upper
+        upper = both_ways(onward, backward, lower.transpose(0, 1), lengths)
+        return lower + self._thinned(upper.transpose(0, 1), 1)
 
 
 class Guesser(nn.Module):

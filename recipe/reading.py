@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -15,7 +15,7 @@ from khenche.domains import DOMAINS
 from khenche.labelled.example import Example, Passage
 from khenche.labelled.reading import read_labelled
 from khenche.labelled.splitting import fingerprint
-from khenche.schema import GENERAL, Polarity
+from khenche.schema import GENERAL, POLARITIES, Polarity
 from khenche.text import words
 from recipe.sources import Mark, Review, Source
 
@@ -102,37 +102,46 @@ def read_invented(path: Path, source: Source) -> Iterator[Review]:
 
 
 def read_invented_remarks(path: Path, source: Source) -> Iterator[Review]:
-    """Lines such as `hotel N {-[máy lạnh] hỏng}`: a domain, a verdict, and the marked text."""
-    for line in path.read_text("utf-8").splitlines():
-        domain, verdict, marked = line.replace("\\n", "\n").split(" ", 2)
-        text, marks = "", []
-        for number, part in enumerate(re.split(r"[{}]", marked)):
-            if number % 2:
-                sign, part, start = part[0], part[1:], len(text)
-                found = re.search(r"\[.*\]", part)
-                target = (start + found.start(), start + found.end() - 2) if found else None
-                part = re.sub(r"[\[\]]", "", part)
-                marks.append(Mark(start, start + len(part), _SIGNS.index(sign), target))
-            text += part
-        yield Review(domain, _with_verdict(text, verdict), tuple(marks))
+    return map(parse_marked, path.read_text("utf-8").splitlines())
 
 
-def read_marked(path: Path, known: Mapping[str, Review]) -> Iterator[Review]:
-    """Model-made labels for other sources' reviews, which are `known` by their `text_hash`.
+def parse_marked(line: str) -> Review:
+    """A line such as `hotel N {-[máy lạnh] hỏng}`: a domain, a verdict, and the marked text."""
+    domain, verdict, marked = line.replace("\\n", "\n").split(" ", 2)
+    text, marks = "", []
+    for number, part in enumerate(re.split(r"[{}]", marked)):
+        start, plain = len(text), re.sub(r"[\[\]]", "", part[number % 2 :])
+        if number % 2:
+            found = re.search(r"\[.*?\]", part[1:])
+            target = (start + found.start(), start + found.end() - 2) if found else None
+            marks.append(Mark(start, start + len(plain), _SIGNS.index(part[0]), target))
+        text += plain
+    return Review(domain, _with_verdict(text, verdict), tuple(marks))
 
-    A line has the hash, a verdict, and remarks such as `-0-13@0-8`: a sign, the passage's offsets
-    and its target's. A `G` after the verdict moves the review to the general domain.
+
+def read_marked(review: Review, verdict: str, *remarks: str) -> Review:
+    """Each remark is like `-0-13@0-8`: a sign, the passage's offsets and its target's.
+
+    A `G` after the verdict moves the review to the general domain.
     """
-    for line in path.read_text("utf-8").splitlines():
-        key, verdict, *remarks = line.split()
-        if review := known.get(key):
-            marks = []
-            for remark in remarks:
-                start, end, *target = map(int, re.findall(r"\d+", remark))
-                span = (target[0], target[1]) if target else None
-                marks.append(Mark(start, end, _SIGNS.index(remark[0]), span))
-            domain = GENERAL if verdict.endswith("G") else review.domain
-            yield Review(domain, _with_verdict(review.example.text, verdict[0]), tuple(marks))
+    marks = []
+    for remark in remarks:
+        start, end, *target = map(int, re.findall(r"\d+", remark))
+        span = (target[0], target[1]) if target else None
+        marks.append(Mark(start, end, _SIGNS.index(remark[0]), span))
+    domain = GENERAL if verdict.endswith("G") else review.domain
+    return Review(domain, _with_verdict(review.example.text, verdict[0]), tuple(marks))
+
+
+def read_marked_aspects(review: Review, span: str, *labels: str) -> Review:
+    """The offsets of a sentence, and its opinions, such as `+FOOD#QUALITY`."""
+    start, end = map(int, span.split("-"))
+    opinions = tuple((label[1:], POLARITIES[_SIGNS.index(label[0])]) for label in labels)
+    return Review(review.domain, Example(review.example.text[start:end], opinions=opinions))
+
+
+def read_marked_verdict(review: Review, verdict: str) -> Review:
+    return Review(review.domain, _with_verdict(review.example.text, verdict))
 
 
 def text_hash(text: str) -> str:
@@ -166,4 +175,11 @@ READERS = {
     "corpus": read_corpus,
     "invented": read_invented,
     "invented remarks": read_invented_remarks,
+}
+# Model-made labels for other sources' reviews. A line has the review's `text_hash`, and then these
+# readers' arguments.
+MARK_READERS: dict[str, Callable[..., Review]] = {
+    "marked": read_marked,
+    "marked aspects": read_marked_aspects,
+    "marked verdicts": read_marked_verdict,
 }

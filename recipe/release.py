@@ -46,7 +46,8 @@ def _write(
     ngrams: Mapping[str, NgramModel],
 ) -> None:
     learned = [name for name in sources if recipe.library.sources[name].use.student]
-    held_out = recipe.held_out.select(np.isin(recipe.held_out.sources, learned)).dataset
+    reviews = recipe.library.held_out()
+    held_out = reviews.select(np.isin(reviews.sources, learned)).dataset
     experts = {domain: copy.deepcopy(experts.get(domain, network)) for domain in LAYOUT.domains}
     for expert in experts.values():
         biases = expert.heads.styles_and_ratings.bias.data

@@ -3,62 +3,45 @@
 import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import torch
-from torch.nn import functional
+from numpy.typing import NDArray
 
 from khenche.training.dataset import Dataset
 from khenche.training.encoder import Encoder
 from khenche.training.network import TrainableNetwork
 from recipe import settings
-from recipe.distillation import without_aspects
 from recipe.library import Library, Reviews
-from recipe.pretraining import Guesser, word_vectors
+from recipe.pretraining import DeepEncoder, Guesser, word_vectors
 from recipe.progress import rough_scores
 from recipe.settings import Training
-from recipe.sources import FORUM, LAYOUT
+from recipe.sources import LAYOUT
 from recipe.transformer import Transformer
 from recipe.workspace import Workspace
 
 
 @dataclass
 class Teachers:
+    """The networks of one size, each trained on from the one before."""
+
     work: Workspace
     library: Library
     transformer_name: str
-
-    def train(
-        self, name: str, start: TrainableNetwork, dataset: Dataset, training: Training
-    ) -> TrainableNetwork:
-        """A copy of `start`, trained further."""
-        network, (schedule, dropout, *rates, _) = copy.deepcopy(start), training
-        noise, network.encoder.dropout.p = self.library.noise(*rates), dropout
-        held_out = self.held_out
-        return self.work.train(
-            name,
-            network,
-            dataset,
-            lambda own, rows: network.loss(own.batch(rows), noise, locating=training.ships),
-            schedule,
-            (dropout, noise),
-            lambda trained: rough_scores(trained.predict(held_out.dataset), held_out),
-        )
-
-    @cached_property
-    def held_out(self) -> Reviews:
-        return self.library.held_out()
+    size: str = "small"
 
     def untrained(self) -> Encoder:
         inputs = self.transformer_name, list(self.library.spellings.values())
         vectors = self.work.cached("vectors", inputs, lambda: word_vectors(*inputs))
         torch.manual_seed(self.work.seed)
-        return Encoder(vectors, min(settings.SIZE, vectors.shape[1]))
+        kind = DeepEncoder if self.size == "deep" else Encoder
+        return kind(vectors, min(settings.SIZES[self.size], vectors.shape[1]))
 
     @cached_property
     def guesser(self) -> Guesser:
         """An encoder, after guessing masked words in all the text."""
-        schedule, dropout, *rates, _ = settings.PRETRAINING
+        schedule, dropout, *rates, _ = settings.PRETRAINING[self.size]
         reviews, noise = self.library.train(self.library.pretraining), self.library.noise(*rates)
         mixed = np.zeros_like(reviews.dataset.domains)
         texts = replace(reviews.dataset, domains=mixed, repeats=reviews.use("pretraining"))
@@ -66,7 +49,7 @@ class Teachers:
         guesser.encoder.dropout.p = dropout
         sample = np.flatnonzero(texts.lengths < 60)[::200]
         return self.work.train(
-            "pretrained",
+            f"pretrained-{self.size}",
             guesser,
             texts,
             lambda own, rows: guesser.loss(own.batch(rows), noise),
@@ -76,66 +59,62 @@ class Teachers:
         )
 
     @cached_property
-    def pretrained(self) -> TrainableNetwork:
-        encoder = self.guesser.encoder
-        torch.manual_seed(self.work.seed)
-        return TrainableNetwork(encoder, LAYOUT)
-
-    @cached_property
     def generalist(self) -> TrainableNetwork:
-        """That network, after learning every task."""
-        dataset = replace(self._early.dataset, repeats=self._early.use("teachers"))
-        return self.train("generalist", self.pretrained, dataset, settings.GENERALIST)
+        """That encoder, after learning every task."""
+        sources, encoder = self.library.sources, self.guesser.encoder
+        reviews = self.library.train(name for name in sources if not sources[name].use.late)
+        dataset = replace(reviews.dataset, repeats=reviews.use("teachers"))
+        torch.manual_seed(self.work.seed)
+        start, training = TrainableNetwork(encoder, LAYOUT), settings.GENERALIST[self.size]
+        return self.train(f"generalist-{self.size}", start, dataset, training)
 
-    def aspect_teachers(self, field: str) -> list[TrainableNetwork]:
-        dataset, repeats = self._early.dataset, self._early.use("teachers").clip(max=1)
-        domains = [list(LAYOUT.domains).index(domain) for domain in settings.FIELDS[field]]
-        # Marked remarks go on teaching which words praise and which blame.
-        repeats *= np.select([_has_aspects(dataset), _is_marked(dataset)], [1, 0.5])
-        dataset = replace(dataset, repeats=repeats * np.isin(dataset.domains, domains))
-        return self._pair(f"aspects-{field}", dataset, settings.ASPECT_TEACHER)
-
-    def remark_teachers(self) -> list[TrainableNetwork]:
-        """Teachers of all but the aspects."""
+    def specialist(self, field: str) -> TrainableNetwork:
+        """The generalist, given over to one field."""
         reviews = self.library.train(self.library.sources)
-        dataset = reviews.dataset
-        shares = np.select([_is_marked(dataset), _has_aspects(dataset)], [0.7, 0.1], 0.5)
-        dataset = replace(without_aspects(dataset), repeats=reviews.use("teachers") * shares)
-        return self._pair("remarks", dataset, settings.REMARK_TEACHER)
-
-    def _pair(self, name: str, dataset: Dataset, training: Training) -> list[TrainableNetwork]:
-        """Two teachers, whose different pasts make them err differently."""
-        longer = replace(training.schedule, epochs=training.schedule.epochs + 2, seed=1)
-        return [
-            self.train(f"{name}-from-generalist", self.generalist, dataset, training),
-            self.train(name, self.pretrained, dataset, training._replace(schedule=longer)),
-        ]
+        repeats = reviews.use("teachers").clip(max=1) * shares_read(reviews, settings.FIELDS[field])
+        dataset, training = (
+            replace(reviews.dataset, repeats=repeats),
+            settings.SPECIALIST[self.size],
+        )
+        return self.train(f"{field}-{self.size}", self.generalist, dataset, training)
 
     @cached_property
-    def transformer(self) -> Transformer:
-        texts = [review.example.text for review in self.library.parts("vlsp2016").train]
+    def transformer(self) -> TrainableNetwork:
+        """A teacher of the tasks on which the small ones are weakest."""
+        repeats = settings.TRANSFORMER_SOURCES
+        reviews = self.library.train(name for name in repeats if name in self.library.sources)
+        dataset = replace(reviews.dataset, repeats=np.array([repeats[n] for n in reviews.sources]))
         torch.manual_seed(self.work.seed)
-        network = Transformer(self.transformer_name)
+        encoder = Transformer(self.transformer_name, self.library.spellings.values())
+        start = TrainableNetwork(cast(Encoder, encoder), LAYOUT)
+        return self.train("transformer", start, dataset, settings.TRANSFORMER)
 
-        def loss(own: Dataset, rows: np.ndarray) -> torch.Tensor:
-            logits, gold = network([texts[row] for row in rows]), own.labels.polarity[rows, FORUM]
-            misses = functional.cross_entropy(logits, gold.float(), reduction="sum")
-            return misses / settings.TRANSFORMER.batch_rows
-
-        comments = self.library.encoded("vlsp2016").train
+    def train(
+        self, name: str, start: TrainableNetwork, dataset: Dataset, training: Training
+    ) -> TrainableNetwork:
+        """A copy of `start`, trained further."""
+        network, (schedule, dropout, *rates, _) = copy.deepcopy(start), training
+        noise, network.encoder.dropout.p = self.library.noise(*rates), dropout
         return self.work.train(
-            "transformer", network, comments, loss, settings.TRANSFORMER, (), lambda _: "done"
+            name,
+            network,
+            dataset,
+            lambda own, rows: network.loss(own.batch(rows), noise, locating=training.ships),
+            schedule,
+            (dropout, noise),
+            self._describe,
         )
 
-    @cached_property
-    def _early(self) -> Reviews:
-        sources = self.library.sources
-        return self.library.train(name for name in sources if not sources[name].use.late)
+    def _describe(self, network: TrainableNetwork) -> str:
+        held_out = self.library.held_out()
+        return rough_scores(network.predict(held_out.dataset), held_out)
 
 
-def _has_aspects(dataset: Dataset) -> np.ndarray:
-    return dataset.labels.opinions.flatten(1).any(1).numpy()
+def in_domains(texts: Dataset, domains: tuple[str, ...]) -> NDArray[np.bool_]:
+    return np.isin(texts.domains, [list(LAYOUT.domains).index(name) for name in domains])
 
 
-def _is_marked(dataset: Dataset) -> np.ndarray:
-    return np.logical_or.reduceat(dataset.marks.any(1).numpy(), dataset.bounds[:-1])
+def shares_read(reviews: Reviews, domains: tuple[str, ...]) -> NDArray[np.float64]:
+    """A network for these domains reads all their reviews, and a share of the others."""
+    least = max(settings.LEAST_REREAD.get(domain, 0) for domain in domains)
+    return np.where(in_domains(reviews.dataset, domains), 1, reviews.use("reread").clip(min=least))

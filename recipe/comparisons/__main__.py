@@ -19,7 +19,7 @@ def main(
     teacher: Annotated[
         str,
         typer.Option(help="The Hugging Face encoder whose word vectors pretraining starts from."),
-    ] = "FacebookAI/xlm-roberta-large",
+    ] = "FacebookAI/xlm-roberta-base",
     bfloat16: Annotated[
         bool, typer.Option("--bfloat16", help="Much faster, on a processor that has it.")
     ] = False,

@@ -45,14 +45,8 @@ class Encoder(nn.Module):
         before, after = torch.cat([blank, vectors[:-1]]), torch.cat([vectors[1:], blank])
         phrases = vectors + self.convolution(torch.cat([before, vectors, after], 2)).relu()
         phrases = phrases.clamp(-INPUT_LIMIT, INPUT_LIMIT)
-        # Reverse each review within its own length, so that padding comes last in both directions.
-        steps = torch.arange(vectors.shape[0], device=vectors.device)[:, None]
-        reviews = torch.arange(vectors.shape[1], device=vectors.device)
-        mirror = (lengths - 1 - steps).abs() * vectors.shape[1] + reviews
-        onward, _ = self.onward(phrases)
-        backward, _ = self.backward(functional.embedding(mirror, phrases.flatten(0, 1)))
-        backward = functional.embedding(mirror.T, backward.flatten(0, 1))
-        return self._thinned(torch.cat([onward.transpose(0, 1), backward], 2), 1)
+        states = both_ways(self.onward, self.backward, phrases, lengths)
+        return self._thinned(states.transpose(0, 1).contiguous(), 1)
 
     def _thinned(self, features: Tensor, token_axis: int) -> Tensor:
         """Dropout with one mask for all of a review's tokens, which is far cheaper to draw."""
@@ -64,3 +58,13 @@ class Encoder(nn.Module):
     def _vectors(self, ids: Tensor) -> Tensor:
         vectors = self.pretrained[ids] @ self.projection + functional.embedding(ids, self.offsets)
         return vectors * (ids != PADDING)[..., None]
+
+
+def both_ways(onward: nn.Module, backward: nn.Module, inputs: Tensor, lengths: Tensor) -> Tensor:
+    """Two LSTMs' states side by side: token, review, feature."""
+    # Reverse each review within its own length, so that padding comes last in both directions.
+    steps = torch.arange(inputs.shape[0], device=inputs.device)[:, None]
+    reviews = torch.arange(inputs.shape[1], device=inputs.device)
+    mirror = (lengths - 1 - steps).abs() * inputs.shape[1] + reviews
+    mirrored, _ = backward(functional.embedding(mirror, inputs.flatten(0, 1)))
+    return torch.cat([onward(inputs)[0], functional.embedding(mirror, mirrored.flatten(0, 1))], 2)

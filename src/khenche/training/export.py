@@ -1,10 +1,11 @@
-"""A network as an ONNX graph for one domain, with its LSTMs in 8 bits."""
+"""A network as an ONNX graph for one domain, with its work on each token in 8 bits."""
 
 import copy
 import tempfile
 import warnings
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -25,7 +26,7 @@ def output_names(network: TrainableNetwork, domain: str) -> list[str]:
 
 
 def export_graph(network: TrainableNetwork, domain: str, path: Path) -> None:
-    from onnxruntime.quantization import quant_pre_process, quantize_dynamic
+    from onnxruntime.quantization import quant_pre_process
 
     graph = _Graph(network, domain).eval()
     sample = torch.zeros(3, 2, network.encoder.width // 2, dtype=torch.float16)
@@ -48,8 +49,40 @@ def export_graph(network: TrainableNetwork, domain: str, path: Path) -> None:
         )
         # Folding constants leaves only this domain's weights.
         quant_pre_process(traced, folded, skip_symbolic_shape=True)
-        # Processors without VNNI saturate on weights of more than 7 bits.
-        quantize_dynamic(folded, path, ["LSTM"], per_channel=True, reduce_range=True)
+        _quantize(folded, path, float(network.encoder.table().detach().abs().max()))
+
+
+def _quantize(source: Path, path: Path, largest_vector: float) -> None:
+    """Round the LSTMs, and the layers that read the word vectors or the LSTMs' states."""
+    import onnx
+    from onnxruntime.quantization import quantize_dynamic
+
+    nodes = onnx.load(source).graph.node
+    inputs = {node.name: node.input[0] for node in nodes if node.input}
+    limits = {inputs["/convolution/MatMul"]: largest_vector, inputs["/heads/features/MatMul"]: 1.0}
+    chosen = [node.name for node in nodes if node.op_type == "LSTM"]
+    chosen += [name for name in inputs if inputs[name] in limits]
+    # Processors without VNNI saturate on weights of more than 7 bits.
+    options = {"per_channel": True, "reduce_range": True, "nodes_to_quantize": chosen}
+    quantize_dynamic(source, path, ["LSTM", "MatMul"], **options)
+
+    # A fixed scale in place of the batch's own keeps a review's result independent of its batch.
+    model = onnx.load(path)
+    for node in model.graph.node:
+        if node.op_type == "DynamicQuantizeLinear":
+            scale, zero = node.output.pop(1), node.output.pop(1)
+            values = {scale: np.float32(limits[node.input[0]] / 127), zero: np.uint8(128)}
+            model.graph.initializer.extend(
+                onnx.numpy_helper.from_array(np.array(value), name)
+                for name, value in values.items()
+            )
+            node.op_type = "QuantizeLinear"
+            node.input.extend(values)
+            # Only if it could be overridden does onnxruntime fuse a scale into the product.
+            model.graph.input.append(
+                onnx.helper.make_tensor_value_info(scale, onnx.TensorProto.FLOAT, [])
+            )
+    onnx.save(model, path)
 
 
 class _Graph(nn.Module):
