@@ -10,6 +10,7 @@ import polars as pl
 _ACCENT = r"(?:[áàãâăíìĩóòõơúùũưýđ\u1ea0-\u1ef9]|iê|uô|ôi)"
 # Letters that only Vietnamese has, in a word that is no name such as Đà Nẵng.
 _VIETNAMESE_WORD = r"\b\p{Ll}*[ăơưđĩũ\u1ea0-\u1ef9&&\p{Ll}]\p{Ll}*"
+_VIETNAMESE_OPENING = r"(?s)(?:[ăơưđ\u1ea0-\u1ef9&&\p{Ll}].*){7}"
 # Without accents, and with the spellings of chat: "thik", "wa", "nhah", "khong" as "hok".
 _SYLLABLE = (
     "^(?:ngh?|[cgknpt]h|gi|qu|tr|dz|[bcdfghjklmnpqrstvwxz])?"
@@ -43,8 +44,10 @@ def foreign_rows(texts: pl.Series) -> pl.Series:
     length = text.str.count_matches(r"\S+")
     # Words are only looked at where the accents leave a doubt, which is rare.
     doubtful = (
-        pl.DataFrame({"text": texts.str.slice(0, 1000).str.normalize("NFKC")})
+        pl.DataFrame({"text": texts})
         .with_row_index("row")
+        .filter(~text.str.head(100).str.contains(_VIETNAMESE_OPENING))
+        .with_columns(text.str.head(1000).str.normalize("NFKC"))
         .filter(text.str.to_lowercase().str.count_matches(rf"{_ACCENT}\S*") * 5 < length)
         .filter(text.str.count_matches(_VIETNAMESE_WORD) * 12 < length)
     )

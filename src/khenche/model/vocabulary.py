@@ -3,7 +3,9 @@
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
+from struct import Struct
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +28,7 @@ RESERVED = (
 # Evidence neither starts nor ends with these.
 _PUNCTUATION = ".,;:!?-–—+*•/\\|()[]{}<>=\"'“”‘’~&#"
 _CONJUNCTIONS = ("nhưng", "nhung", "nhg", "và", "va", "mà", "ma")
-_FIELD_BITS = 20  # A text has at most a million characters.
+_ENTRY = Struct("3i")  # a word, the length of its token, and that length with the gap after it
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class Vocabulary:
     def __init__(self, words: Sequence[str]) -> None:
         self.words = words
         self._ids = dict(zip(words, range(len(words)), strict=True))
-        self._pieces = PieceCache(self._describe)
+        self._runs, self._pieces = PieceCache(self._describe_run), PieceCache(self._describe_piece)
+        self._line_break = self._ids.get(LINE_BREAK, MASK)
         joiners = [LINE_BREAK, *_CONJUNCTIONS, *_PUNCTUATION, *(mark * 2 for mark in _PUNCTUATION)]
         self.is_joiner = np.zeros(len(words), bool)
         self.is_joiner[[self._ids[word] for word in joiners if word in self._ids]] = True
@@ -93,30 +96,29 @@ class Vocabulary:
         return self._ids[f"<{kind} {bisect(_LENGTHS, len(word))}>"]
 
     def encode(self, texts: Sequence[str]) -> Tokens:
-        pieces: list[str] = []
-        bounds, first_starts = [0], []
-        for text in texts:
-            start, own = split(text)
-            pieces += own
-            bounds.append(len(pieces))
-            first_starts.append(start)
-        packed = np.fromiter(map(self._pieces.__getitem__, pieces), np.int64, len(pieces))
-        edges = np.array(bounds, np.int64)
-        if LINE_BREAK in self._ids:  # It is a token of no length.
-            after = np.flatnonzero(packed >> 3 * _FIELD_BITS) + 1
-            after = after[edges[edges.searchsorted(after)] != after]
-            packed = np.insert(packed, after, self._ids[LINE_BREAK])
-            edges += after.searchsorted(edges)
-        ids, token_lengths, piece_lengths = (
-            packed >> shift * _FIELD_BITS & (1 << _FIELD_BITS) - 1 for shift in range(3)
-        )
-        positions = np.concatenate([[0], piece_lengths.cumsum()])
-        origins = positions[edges[:-1]] - np.array(first_starts, np.int64)
-        starts = positions[:-1] - origins.repeat(np.diff(edges))
-        return Tokens(ids, starts, starts + token_lengths, self.is_joiner[ids], edges)
+        # No token holds a space, and splitting at them is much faster than the tokens' pattern.
+        described = [b"".join(map(self._runs.__getitem__, text.split(" "))) for text in texts]
+        ids, lengths, reaches = np.frombuffer(b"".join(described), np.intc).reshape(-1, 3).T
+        edges = np.fromiter(accumulate(map(len, described), initial=0), np.int64) // _ENTRY.size
+        positions = reaches.cumsum(dtype=np.int64) - reaches
+        starts = positions - positions[edges[:-1]].repeat(edges[1:] - edges[:-1])
+        kept = np.flatnonzero(lengths)
+        if LINE_BREAK in self and len(breaks := np.flatnonzero(ids == self._line_break)):
+            # A line break is a token of no length. One stands for all those between two words.
+            following, first = np.unique(kept.searchsorted(breaks), return_index=True)
+            inner = np.isin(following, kept.searchsorted(edges), invert=True)
+            kept = np.insert(kept, following[inner], breaks[first[inner]])
+        ids, starts = ids[kept].astype(np.int64), starts[kept]
+        ends = starts + lengths[kept]
+        return Tokens(ids, starts, ends, self.is_joiner[ids], kept.searchsorted(edges))
 
-    def _describe(self, piece: str) -> int:
-        """A piece's word, lengths and line break in one integer, for a single look-up."""
-        ends_line = "\n" in piece or "\r" in piece
-        fields = (self.id_of(normalise(piece)), token_length(piece), len(piece), ends_line)
-        return sum(field << shift * _FIELD_BITS for shift, field in enumerate(fields))
+    def _describe_run(self, run: str) -> bytes:
+        """The entries for what stands between two spaces, with the second space."""
+        start, pieces = split(f"{run} ")
+        gap = self._describe_piece(f"{run} "[:start]) if start else b""
+        return gap + b"".join(map(self._pieces.__getitem__, pieces))
+
+    def _describe_piece(self, piece: str) -> bytes:
+        length = token_length(piece)
+        entry = _ENTRY.pack(self.id_of(normalise(piece)) if length else PADDING, length, len(piece))
+        return entry + _ENTRY.pack(self._line_break, 0, 0) * ("\n" in piece or "\r" in piece)

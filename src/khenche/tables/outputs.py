@@ -87,7 +87,7 @@ def _write_records(parts: Iterable[Analysed], file: BinaryIO) -> None:
     """JSON Lines. Our fields are spliced into a record that came as JSON, so it cannot change."""
     for part in parts:
         if (records := part.chunk.records) is None:
-            write_lines(json_records(part.chunk.frame.hstack(_ours(part))), file)
+            WRITERS["jsonl"]([part.chunk.frame.hstack(_ours(part))], file)
         else:
             write_lines(spliced(records, json_records(_ours(part))), file)
 

@@ -43,7 +43,8 @@ def write_csv(frames: Frames, file: BinaryIO, *, separator: str = ",") -> None:
 
 def write_json_lines(frames: Frames, file: BinaryIO) -> None:
     for frame in frames:
-        write_lines(json_records(frame), file)
+        _for_json(frame).write_ndjson(rows := BytesIO())
+        file.write(rows.getbuffer())
 
 
 def write_parquet(frames: Frames, file: BinaryIO) -> None:
@@ -65,8 +66,11 @@ def write_parquet(frames: Frames, file: BinaryIO) -> None:
 
 
 def json_records(frame: pl.DataFrame) -> pl.Series:
-    columns = {written_name(column.name): without_bytes(column) for column in frame}
-    return pl.DataFrame(columns).to_struct().struct.json_encode()
+    return _for_json(frame).to_struct().struct.json_encode()
+
+
+def _for_json(frame: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame({written_name(column.name): without_bytes(column) for column in frame})
 
 
 def write_lines(lines: pl.Series, file: BinaryIO) -> None:
