@@ -23,7 +23,7 @@ def main(
         typer.Option(help="The generalist has no teacher. `campaign` learns the VLSP sets alone."),
     ] = "bundled",
     teacher: Annotated[
-        str, typer.Option(help="A Hugging Face encoder's name or folder.")
+        str, typer.Option(help="The Hugging Face encoder that gives the first word vectors.")
     ] = "FacebookAI/xlm-roberta-base",
     without: Annotated[list[str] | None, typer.Option(help="Leave out a domain's text.")] = None,
     most_epochs: Annotated[int, typer.Option(min=1, help="Shorten each stage to this.")] = 100,

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from khenche.model.decoding import Calibration
 from khenche.model.network import DOMAIN_NGRAMS, POLARITY_NGRAMS
 from khenche.model.ngrams import NgramModel
 from khenche.training.calibration import calibrate
+from khenche.training.dataset import Dataset
 from khenche.training.network import TrainableNetwork
 from khenche.training.storage import save_network
 from recipe import settings
@@ -49,16 +51,7 @@ def _write(
     reviews = recipe.library.held_out()
     held_out = reviews.select(np.isin(reviews.sources, learned)).dataset
     experts = {domain: copy.deepcopy(experts.get(domain, network)) for domain in LAYOUT.domains}
-    for expert in experts.values():
-        biases = expert.heads.styles_and_ratings.bias.data
-        biases[FORUM] += settings.FORUM_BIAS
-        biases[LAYOUT.polarity_styles + ASPECT_STYLES.index("traveloka")] += settings.TRAVELOKA_BIAS
-        biases[-1] += settings.SPAM_BIAS
-    calibration = {domain: calibrate(experts[domain], held_out, domain) for domain in experts}
-    for expert in experts.values():
-        expert.heads.polarity.bias.data[-1] += settings.NEUTRAL_REVIEW_BIAS
-    for domain, weight in settings.BLAME_WEIGHTS.items():
-        calibration[domain] = replace(calibration[domain], blame_weight=weight)
+    calibration = {domain: _tune(expert, held_out, domain) for domain, expert in experts.items()}
     router = recipe.domain_ngrams().table.copy()
     router[-1, :-1] += [settings.DOMAIN_BIASES.get(domain, 0) for domain in LAYOUT.domains]
     save_network(
@@ -72,3 +65,15 @@ def _write(
         ngrams={DOMAIN_NGRAMS: NgramModel(router), **ngrams},
         ngram_shares=settings.NGRAM_SHARES,
     )
+
+
+def _tune(expert: TrainableNetwork, held_out: Dataset, domain: str) -> Calibration:
+    """Shift the network's biases in place, and calibrate it."""
+    biases = expert.heads.styles_and_ratings.bias.data
+    biases[FORUM] += settings.FORUM_BIAS
+    biases[LAYOUT.polarity_styles + ASPECT_STYLES.index("traveloka")] += settings.TRAVELOKA_BIAS
+    biases[-1] += settings.SPAM_BIAS
+    calibration = calibrate(expert, held_out, domain)
+    expert.heads.polarity.bias.data[-1] += settings.NEUTRAL_REVIEW_BIAS
+    weight = settings.BLAME_WEIGHTS.get(domain, calibration.blame_weight)
+    return replace(calibration, blame_weight=weight)

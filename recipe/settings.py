@@ -30,25 +30,13 @@ GENERALIST = {
     "deep": Training(_labelled(3, 64, 2560, 2e-3, **_WARY), 0.2, 0.1, 0.08),
 }
 SPECIALIST = {
-    "small": Training(_labelled(4, 48, 2048, 2.5e-3, **_WARY), 0.3, 0.05, 0.1),
+    "small": Training(_labelled(3, 48, 2048, 2.5e-3, **_WARY), 0.3, 0.05, 0.1),
     "deep": Training(_labelled(3, 48, 2048, 1.5e-3, **_WARY), 0.3, 0.05, 0.1),
 }
+STUDENT_SHARE = 0.6  # of the lessons; the experts read them all
 STUDENT = Training(_labelled(1, 192, 4096, 4e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)
 EXPERT = Training(_labelled(1, 128, 3072, 3e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)
 CAMPAIGN = Training(_labelled(12, 32, 2048, 4e-3, **_WARY), 0.3, 0.1, 0.1, ships=True)
-TRANSFORMER = Training(Schedule(2, 48, 1024, 7e-5, 0, 1.5e-3), 0.1, 0.0, 0.03)
-TRANSFORMER_SOURCES = {  # and how often an epoch holds each
-    "vlsp2016": 1,
-    "vlsp2018/hotel": 0.6,
-    "vlsp2018/restaurant": 1,
-    "uit-hotel": 1.2,
-    "uit-restaurant": 1.7,
-    "uit-phone": 0.4,
-    "skincare": 0.5,
-    "marked": 0.5,
-    "marked/doubtful": 0.5,
-    "invented/remarks": 0.5,
-}
 
 # The domains that share their teachers.
 FIELDS = {

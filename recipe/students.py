@@ -23,7 +23,9 @@ class Students(Teachers):
     @cached_property
     def student(self) -> TrainableNetwork:
         """The generalist, taught by all the specialists. Users' models start from it."""
-        return self.train("student", self.generalist, self.lessons.dataset, settings.STUDENT)
+        lessons = self.lessons.dataset
+        dataset = replace(lessons, repeats=lessons.repeats * settings.STUDENT_SHARE)
+        return self.train("student", self.generalist, dataset, settings.STUDENT)
 
     def expert(self, domain: str) -> TrainableNetwork:
         """The student, with its layers given over to one domain. The word vectors stay shared."""

@@ -3,7 +3,6 @@
 import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 import torch
@@ -18,7 +17,6 @@ from recipe.pretraining import DeepEncoder, Guesser, word_vectors
 from recipe.progress import rough_scores
 from recipe.settings import Training
 from recipe.sources import LAYOUT
-from recipe.transformer import Transformer
 from recipe.workspace import Workspace
 
 
@@ -72,22 +70,9 @@ class Teachers:
         """The generalist, given over to one field."""
         reviews = self.library.train(self.library.sources)
         repeats = reviews.use("teachers").clip(max=1) * shares_read(reviews, settings.FIELDS[field])
-        dataset, training = (
-            replace(reviews.dataset, repeats=repeats),
-            settings.SPECIALIST[self.size],
-        )
+        dataset = replace(reviews.dataset, repeats=repeats)
+        training = settings.SPECIALIST[self.size]
         return self.train(f"{field}-{self.size}", self.generalist, dataset, training)
-
-    @cached_property
-    def transformer(self) -> TrainableNetwork:
-        """A teacher of the tasks on which the small ones are weakest."""
-        repeats = settings.TRANSFORMER_SOURCES
-        reviews = self.library.train(name for name in repeats if name in self.library.sources)
-        dataset = replace(reviews.dataset, repeats=np.array([repeats[n] for n in reviews.sources]))
-        torch.manual_seed(self.work.seed)
-        encoder = Transformer(self.transformer_name, self.library.spellings.values())
-        start = TrainableNetwork(cast(Encoder, encoder), LAYOUT)
-        return self.train("transformer", start, dataset, settings.TRANSFORMER)
 
     def train(
         self, name: str, start: TrainableNetwork, dataset: Dataset, training: Training
@@ -95,6 +80,7 @@ class Teachers:
         """A copy of `start`, trained further."""
         network, (schedule, dropout, *rates, _) = copy.deepcopy(start), training
         noise, network.encoder.dropout.p = self.library.noise(*rates), dropout
+        held_out = self.library.held_out()
         return self.work.train(
             name,
             network,
@@ -102,12 +88,8 @@ class Teachers:
             lambda own, rows: network.loss(own.batch(rows), noise, locating=training.ships),
             schedule,
             (dropout, noise),
-            self._describe,
+            lambda trained: rough_scores(trained.predict(held_out.dataset), held_out),
         )
-
-    def _describe(self, network: TrainableNetwork) -> str:
-        held_out = self.library.held_out()
-        return rough_scores(network.predict(held_out.dataset), held_out)
 
 
 def in_domains(texts: Dataset, domains: tuple[str, ...]) -> NDArray[np.bool_]:

@@ -43,7 +43,7 @@ def folder(tmp_path):
     words = ["?", *sorted({word for review in REVIEWS for word in review[0].lower().split()})]
     tokenizer = Tokenizer(models.WordLevel({word: n for n, word in enumerate(words)}, "?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    wrapped = PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="?", pad_token="?")
+    wrapped = PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="?", mask_token="?")
     wrapped.save_pretrained(tmp_path / "teacher")
     sizes = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
     BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(tmp_path / "teacher")
@@ -61,7 +61,7 @@ def run_recipe(folder):
 
 
 def test_it_runs_on_the_sources_present_and_remakes_only_what_changed(folder):
-    assert {"pretrained", "transformer", "student", "expert-hotel"} <= run_recipe(folder)
+    assert {"pretrained-deep", "hotel-small", "student", "expert-hotel"} <= run_recipe(folder)
     trained_on = json.loads((folder / "model/manifest.json").read_bytes())["trained_on"]
     assert "vlsp2018/hotel" in trained_on and "beauty" not in trained_on
     result = Analyzer.load(folder / "model").analyze("Phòng rất tốt", domain="hotel")
@@ -69,4 +69,4 @@ def test_it_runs_on_the_sources_present_and_remakes_only_what_changed(folder):
 
     settings = folder / "recipe/settings.py"
     settings.write_text(f"{settings.read_text('utf-8')}\nEXPERT = EXPERT._replace(dropout=0.5)\n")
-    assert {name.split("-")[0] for name in run_recipe(folder)} == {"expert", "revised"}
+    assert {name.split("-")[0] for name in run_recipe(folder)} == {"expert"}

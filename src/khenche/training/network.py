@@ -31,7 +31,7 @@ class TrainableNetwork(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        return self.heads.biases.device
+        return self.encoder.offsets.device
 
     def forward(self, batch: Batch) -> Outputs:
         states = self.encoder(batch.ids, batch.lengths)
