@@ -25,9 +25,10 @@ from khenche.records import Column, Records, Tuples, column_of
 from khenche.schema import KINDS, POLARITIES, Opinion, Remark, Result, passages_as_remarks
 
 _NEUTRAL = POLARITIES.index("neutral")
-# Chosen on held-out reviews. The first three are log odds.
+# Chosen on held-out reviews. The first four are log odds.
 _SAME_SIDE = 10.0  # the lead of a passage on the opinion's side, in becoming its evidence
 _MENTIONED, _BEST_MENTIONED = 0.5, -1.5  # for a remark to have an aspect, or at least one
+_LEANING = 0.8  # of a review's polarity toward the side that its remarks take
 _REMARK_WEIGHT = 1.15  # of a remark's confidence, against that of an opinion that clashes with it
 _FILLER = 0.5  # the share of a text outside remarks from which it may be spam in full
 
@@ -79,17 +80,19 @@ class Decoder:
         chances = reading.get("opinions", np.zeros((len(texts), 0, 3), np.float32))[:, own]
         chosen = choose_opinions(chances, self.calibration.threshold, self.exclusive).nonzero()
         stated = chosen[0], chosen[1], chances[chosen].argmax(1)
+        polarity = reading["polarity"]
         remarks: Column
         if "marks" in reading:
             passages = find_passages(tokens, reading["marks"], self.calibration.blame_weight)
             kinds = passages.mean(reading["marks"])
-            sure = self._sides(passages, kinds, reading["polarity"])
+            sure = self._sides(passages, kinds, polarity)
             mentions = np.zeros((len(kinds), 0), np.float32)
             if self.aspects:
                 mentions = np.maximum.reduceat(reading["mentions"], _reach(passages, tokens))
             found = _Opinions(*stated, _evidence(passages, mentions, sure, *stated))
             found, sure = self._settle(found, chances[chosen], sure)
             opinions = self._opinions(texts, tokens, passages, chances, found)
+            polarity = _leaning(polarity, passages, sure)
             has = _aspects_of_passages(mentions, found)
             remarks = self._remarks(texts, tokens, passages, reading["marks"], kinds, sure, has)
         else:
@@ -99,7 +102,6 @@ class Decoder:
             found = _Opinions(*stated, np.maximum(around, passages.bounds[chosen[0]]))
             opinions = self._opinions(texts, tokens, passages, chances, found)
             remarks = column_of(tuple[Remark, ...], map(passages_as_remarks, opinions))
-        polarity = reading["polarity"]
         overall = _named(POLARITIES, polarity.argmax(1)), _rounded(polarity.max(1))
         ratings, domains = _ratings_and_spam(passages, reading), [self.domain] * len(texts)
         return Records(Result, [texts, *overall, domains, opinions, *ratings, remarks])
@@ -179,6 +181,15 @@ class Decoder:
         return Tuples(
             np.bincount(reviews, minlength=len(texts)).tolist(), Records(Opinion, columns)
         )
+
+
+def _leaning(polarity: Floats, passages: Passages, sure: Floats) -> Floats:
+    """A review whose remarks are all on one side is seldom on the other."""
+    praise, blame = np.maximum.reduceat(sure[:, :_NEUTRAL], passages.bounds[:-1]).T
+    lead = np.stack([praise - blame, blame - praise, np.zeros_like(blame)], 1)
+    chances: Floats = polarity * np.exp(_LEANING * lead)
+    chances /= chances.sum(1, keepdims=True)
+    return chances
 
 
 def _evidence(
