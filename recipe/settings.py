@@ -31,7 +31,7 @@ GENERALIST = {
 }
 SPECIALIST = {
     "small": Training(_labelled(3, 48, 2048, 2.5e-3, **_WARY), 0.3, 0.05, 0.1),
-    "deep": Training(_labelled(3, 48, 2048, 1.5e-3, **_WARY), 0.3, 0.05, 0.1),
+    "deep": Training(_labelled(3, 128, 2560, 2e-3, **_WARY), 0.3, 0.05, 0.1),
 }
 STUDENT_SHARE = 0.6  # of the lessons; the experts read them all
 STUDENT = Training(_labelled(1, 192, 4096, 4e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)

@@ -46,7 +46,6 @@ class Use:
     variants: float = 0  # perturbed copies of each review, for the teachers to label
     trust: float = 0.5  # the weight of its own labels against the teachers'
     reread: float = 0.04  # the share that a network for another domain reads
-    late: bool = False  # it adds to what the generalists know, so only later networks learn it
 
 
 @dataclass(frozen=True)

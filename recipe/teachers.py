@@ -59,8 +59,7 @@ class Teachers:
     @cached_property
     def generalist(self) -> TrainableNetwork:
         """That encoder, after learning every task."""
-        sources, encoder = self.library.sources, self.guesser.encoder
-        reviews = self.library.train(name for name in sources if not sources[name].use.late)
+        encoder, reviews = self.guesser.encoder, self.library.train(self.library.sources)
         dataset = replace(reviews.dataset, repeats=reviews.use("teachers"))
         torch.manual_seed(self.work.seed)
         start, training = TrainableNetwork(encoder, LAYOUT), settings.GENERALIST[self.size]
