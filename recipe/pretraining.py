@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from khenche.model.vocabulary import MASK, PADDING, RESERVED
+from khenche.model.vocabulary import LINE_BREAK, MASK, PADDING, RESERVED
 from khenche.training.dataset import Batch, Dataset
-from khenche.training.encoder import Encoder
+from khenche.training.encoder import Encoder, both_ways
 from khenche.training.network import reading_order
 from khenche.training.noise import Noise
 
@@ -24,14 +24,29 @@ def word_vectors(transformer: str, spellings: Iterable[str], size: int = 192) ->
 
     tokenizer: Any = AutoTokenizer.from_pretrained(transformer)
     subwords = AutoModel.from_pretrained(transformer).get_input_embeddings().weight.detach().float()
-    typed = [" " + spelling for spelling in (*RESERVED, *spellings)]
-    pieces = tokenizer(typed, add_special_tokens=False)["input_ids"]
+    reserved = ["50" if "number" in word else "." * (word == LINE_BREAK) for word in RESERVED]
+    pieces = tokenizer([*reserved, *spellings], add_special_tokens=False)["input_ids"]
+    pieces[MASK] = [tokenizer.mask_token_id]
     vectors = torch.stack([subwords[own or [tokenizer.unk_token_id]].mean(0) for own in pieces])
     centred = functional.normalize(vectors, dim=1)
     centred = centred - centred.mean(0)
     strengths, directions = torch.linalg.eigh(centred.T @ centred)
     reduced = (centred @ (directions / strengths.clamp(min=1e-6) ** 0.25)).flip(1)[:, :size]
     return functional.normalize(reduced, dim=1) * reduced.shape[1] ** 0.5 * 0.5
+
+
+class DeepEncoder(Encoder):
+    """A teacher's encoder, with a second pair of LSTMs. It is too slow to ship."""
+
+    def __init__(self, pretrained: Tensor, size: int) -> None:
+        super().__init__(pretrained, size)
+        self.upper = nn.ModuleList(nn.LSTM(self.width, size) for _ in range(2))
+
+    def read(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        lower = super().read(vectors, lengths)
+        onward, backward = self.upper
+        upper = both_ways(onward, backward, lower.transpose(0, 1), lengths)
+        return lower + self._thinned(upper.transpose(0, 1), 1)
 
 
 class Guesser(nn.Module):
