@@ -26,6 +26,8 @@ _NAMES = re.compile(r"(.+) \((.+)\)")
 # In syllables: between the sides of a pair, from a denial to its phrase, and quoted on either side.
 _REACH, _UNSAYING_REACH, _LONGEST_PASSAGE = 12, 6, 25
 _BATCH = 3_000_000  # bytes
+_SAMPLE, _OF_STORIES = 300, 0.25  # reviews, and the share of them that speak of a film or a book
+_CAUSING = ("làm", "khiến")
 _FULL_STOPS = frozenset([".", "!", "?", "..", "!!", "??"])
 
 
@@ -36,7 +38,7 @@ def find_alerts(
 
     `remarks` has the columns of `remark_frame`, in row order. A null text is passed over.
     """
-    watch = _Watch(extra or {})
+    watch = _Watch(extra or {}, texts.gather_every(len(texts) // _SAMPLE + 1).drop_nulls())
     found: dict[str, dict[int, Passage]] = {name: {} for name in watch.english}
     rows, passages = remarks["row"].to_numpy(), remarks["kind", "start", "end"]
     batches = (texts.str.len_bytes().fill_null(0).cast(pl.Int64).cum_sum() // _BATCH).rle()
@@ -93,14 +95,17 @@ def _passage(
 
 
 class _Watch:
-    def __init__(self, extra: TopicList) -> None:
+    def __init__(self, extra: TopicList, sample: pl.Series) -> None:
         self.english: dict[str, str] = {}
         self._rules, self._roles = Rules(), dict[str, str]()
+        settings = {"story": set[str](), "life": set[str]()}
         for section, name, items in data_lines("alerts.txt"):
             if names := _NAMES.fullmatch(name):
                 name, self.english[names[1]] = names[1], names[2]
             if section in ("", "parts"):
                 self._rules.add(name, items)
+            elif section in settings:
+                settings[section].update(phrase for item in items for phrase in expand(item))
             else:
                 self._roles |= {phrase: section for item in items for phrase in expand(item)}
         listed = {fold(name): name for name in self.english}
@@ -115,7 +120,13 @@ class _Watch:
         known = load_thesaurus()
         links = {term for term, role in known.roles.items() if role == "link"}
         self._breaks = links - {"và", "hoặc", "nếu"}  # A denial reaches over these three.
-        self._phrases = PhraseTree([*self._rules.sure, *self._roles], known.fillers)
+        self._story, self._life = settings.values()
+        self._phrases = PhraseTree(
+            [*self._rules.sure, *self._roles, *self._story, *self._life], known.fillers
+        )
+        phrases = self._phrases.find_all(_counted(sample.str.head(1000))).phrases
+        stories = len(phrases[phrases.among(self._story)].first().ids)
+        self._of_stories = stories >= max(10, _OF_STORIES * len(sample))
 
     def suspects(self, texts: pl.Series) -> Iterator[tuple[int, _Review]]:
         """The few texts that have an alert's phrase, or both sides of a pair, with their places."""
@@ -161,6 +172,8 @@ class _Watch:
                 start -= 1
             while end + 1 < len(stops) and not stops[end] and end - last.end < _LONGEST_PASSAGE:
                 end += 1
+            if self._is_plot(matches, start, end):
+                continue
             start, end = spans[start][0], spans[end][1]
             sentence = start, start + len(text[start:end].rstrip())
             found.append((name, spans[last.start][0], sentence))
@@ -184,6 +197,14 @@ class _Watch:
                         if 0 <= last.start - first.end <= _REACH:
                             yield name, first, last
 
+    def _is_plot(self, matches: list[Match], start: int, end: int) -> bool:
+        """Whether a sentence, in a file on films or books, is likely to retell the story."""
+        return (
+            self._of_stories
+            and any(one.phrase in self._story for one in matches)
+            and not any(one.phrase in self._life and start <= one.start <= end for one in matches)
+        )
+
     def _is_idiom(self, match: Match, roles: "_Cover") -> bool:
         return any(
             self._roles[other.phrase] == "harmless"
@@ -196,10 +217,13 @@ class _Watch:
         self, match: Match, roles: "_Cover", words: Sequence[str], stops: list[bool]
     ) -> bool:
         """Whether the words before a phrase, in its clause, deny it or only fear it."""
-        for gap, place in enumerate(range(match.start - 1, -1, -1), 1):
+        limit = match.start - _UNSAYING_REACH
+        for place in range(match.start - 1, -1, -1):
             word = words[place]
-            if gap > _UNSAYING_REACH or stops[place] or word in self._breaks:
+            if place < limit or stops[place] or word in self._breaks:
                 break
+            if word in _CAUSING:  # "không hề làm" denies, and "không có thảm làm" tells the cause.
+                limit = max(limit, place - 2)
             if not (word[0].isalnum() or word == "#"):
                 break
             own = {self._roles[other.phrase] for other in roles[place]}

@@ -76,6 +76,7 @@ class Things:
         with the share of its remarks in which it is in the target."""
         known, vocabulary = self._known, load_vocabulary()
         taken = {*known.roles, *known.cues, *known.broad, *known.qualities, *self._hints}
+        taken.update(side for side in known.rules.sure if " " in side)
         targets = target_terms[target_terms.shared_with(terms)].counts()
         heads = target_terms.first().counts()
         words = {}

@@ -20,6 +20,8 @@ _MAJORITY = 0.4  # the share that a statement needs to stand without the runner-
 _MANY_SENSES = 5
 _REACH = 7  # terms, from a thing to a word that describes it
 _COMPLETE_NEGATIONS = ("có", "được", "thấy", "thể", "cho")
+_WAITING = ("chờ", "đợi")  # They are no fault without "lâu".
+_NO_VERBS = ("whole", "feeling")  # roles
 
 
 class Reading(NamedTuple):
@@ -97,9 +99,12 @@ class Namer:
             *(name for name, count in support.items() if count >= max(2, least)),
             *(name for thing in things for name in self._described(thing)),
             *(name for name, count in support.items() if count and total <= 2 / _LEAST_SHARE),
-            *(f"không {one}" if one in self._unfitting else one for one in things + self.anchors),
+            *map(self._alone, things),
         ]
-        return sorted(names, key=lambda name: " " not in name)
+        return [*sorted(names, key=lambda name: " " not in name), *map(self._alone, self.anchors)]
+
+    def _alone(self, thing: str) -> str:
+        return f"không {thing}" if thing in self._unfitting else thing
 
     def _described(self, thing: str) -> list[str]:
         """With the faults or merits that most often follow it, even at some distance."""
@@ -113,7 +118,7 @@ class Namer:
                 denied = self._role(before) == "negation"
                 if term in (self._unfitting if denied else self._fitting) and term not in thing:
                     said[f"không {term}" if denied else term] += 1
-        least, vague = max(2, _LEAST_SHARE * len(self._readings) / 3), self._known.vague
+        least, vague = max(2, _LEAST_SHARE * len(self._readings) / 5), self._known.vague
         usual = [one for one, count in said.most_common() if count >= least]
         words = [one for one in usual if one.removeprefix("không ") not in vague][:2] or usual[:1]
         return [f"{thing} {', '.join(words)}"] if words else []
@@ -169,9 +174,12 @@ class Namer:
 
     def _name(self, pool: list[Statement]) -> str:
         targets = Counter(one.target for one in pool if one.target).most_common(1)
-        words = (
-            f"{pool[0].before} {self._thing(pool)} {_commonest(one.after for one in pool)}".split()
-        )
+        afters = Counter(one.after for one in pool)
+        after, count = afters.most_common(1)[0]
+        if pool[0].gist[1] == "verdict" and count <= len(pool) / 2:
+            # Actors who are bad in six ways are "tệ", even if "xấu" is the commonest word.
+            after = max(afters, key=lambda one: (one in self._known.general, afters[one]))
+        words = f"{pool[0].before} {self._thing(pool)} {after}".split()
         # One syllable is no name, so it takes even a rarer target.
         least = max(2, len(pool) / (4 if len(words) > 1 else 8))
         return " ".join([*(target for target, count in targets if count >= least), *words])
@@ -206,15 +214,15 @@ class Namer:
             after = gist = ""
         if negated := any(self._role(term) == "negation" for term in before):
             after = gist = ""
-            if right[:1] == ["được"]:
-                after = gist = "được"
+            if right and (right[0] == "được" or right[0] in self._known.good):
+                after = gist = right[0]
             elif right and len(before) == 1 and not before[0].endswith(_COMPLETE_NEGATIONS):
                 return None  # The negation is of something longer.
         elif after:
             before = []
         if after.split()[:1] == anchor.split()[:1]:  # as in "đúng hình, đúng mô tả"
             after = gist = ""
-        if after in self._unfitting or (anchor in self._unfitting and not negated):
+        if not negated and not self._unfitting.isdisjoint((after, anchor)):
             return None
         target = [term for term in reading.target if self._role(term) != "filler"]
         apart = target and set(target) <= set(left) and not set(target) & set(before)
@@ -253,9 +261,10 @@ class Namer:
                 break  # It starts something longer, as the "khó" of "khó mở" does.
             elif term in known.qualities or self._role(term) == "verdict" or self._tells(term):
                 words = [negation, term, "hơn" if following == ["hơn"] else ""]
+                words += ["lâu"] * (term in _WAITING and not negation)
                 vague = "verdict" if term in known.vague else term
                 return " ".join(filter(None, words)), known.qualities.get(term, vague)
-            elif negation and self._role(term) != "whole" and term not in ("cho", "bị"):
+            elif negation and self._role(term) not in _NO_VERBS and term not in ("cho", "bị"):
                 words = [negation, term, "được" if following == ["được"] else ""]
                 said = " ".join(filter(None, words))
                 return (said, said) if following in ([], ["được"]) else ("", "")

@@ -20,6 +20,7 @@ from khenche.text import words
 from khenche.topics.tokens import Numbers, Tokens
 
 DATA = files("khenche.topics") / "data"
+SIDE = "+"  # starts the name of a line that is one side of a pair
 _MOST_FILLERS = 3
 
 
@@ -73,8 +74,8 @@ class Rules:
     def _side(self, choice: str) -> str:
         if choice.startswith("@"):
             return choice[1:]
-        self.add(f"+{choice}", [choice])
-        return f"+{choice}"
+        self.add(SIDE + choice, [choice])
+        return SIDE + choice
 
 
 class Matches(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from khenche.topics.phrases import PhraseTree
+from khenche.topics.phrases import SIDE, PhraseTree
 from khenche.topics.spelling import syllables
 from khenche.topics.thesaurus import Thesaurus
 from khenche.topics.tokens import Tokens
@@ -37,10 +37,16 @@ class Reader:
         return self._phrases.cut(syllables(texts), self.thesaurus.ranks)
 
     def subjects(self, terms: Tokens) -> Tokens:
-        rules = self.thesaurus.rules
-        lines = terms.expand(rules.sure.get)
-        lines += rules.paired(lines)
+        lines = terms.expand(self._lines)
+        lines += self.thesaurus.rules.paired(lines)
         return lines[lines.among(self.thesaurus.subjects)].distinct()
+
+    def _lines(self, term: str) -> list[str] | None:
+        """A word beyond the thesaurus counts in a pair as its head does: "cửa phòng" as "cửa"."""
+        known = self.thesaurus
+        if term in known.ranks:
+            return known.rules.sure.get(term)
+        return [one for one in known.rules.sure.get(term.split()[0], ()) if one.startswith(SIDE)]
 
     def read(self, remarks: pl.DataFrame) -> Readings:
         terms, targets = self.terms(remarks["evidence"]), self.terms(remarks["target"])

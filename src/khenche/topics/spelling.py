@@ -1,5 +1,6 @@
 """Standard syllables, from chat spelling and from text typed without accents."""
 
+import re
 from functools import cache
 from itertools import pairwise
 
@@ -8,10 +9,12 @@ import polars as pl
 
 from khenche.text import PieceCache, normalise, split, strip_accents
 from khenche.topics.phrases import data_lines, expand
-from khenche.topics.tokens import Tokens
+from khenche.topics.tokens import Mask, Tokens
 from khenche.topics.vocabulary import load_vocabulary
 
 _UNITS = {"k": "nghìn", "tr": "triệu", "kg": "ký", "m": "mét", "t": "tuổi"}
+_TONELESS = re.compile("[a-zđ]*[aăâeêioôơuưy](?:[cpt]|ch)")
+_LOANS = frozenset(["ap", "chat", "chip", "hot", "net", "set", "top", "up", "vat"])
 
 
 def syllables(texts: pl.Series) -> Tokens:
@@ -21,9 +24,11 @@ def syllables(texts: pl.Series) -> Tokens:
     # One stray accent, as a phone's keyboard adds, does not make a text accented.
     unaccented = 5 * runs[runs.values(str.isascii)].per_text() > 4 * runs.per_text()
     spelled = runs.expand(_SYLLABLES.__getitem__)
-    places = np.flatnonzero(unaccented[spelled.owners])
-    restored, ids = _with_accents(spelled[places]), spelled.ids.copy()
-    ids[places] = restored.ids + len(spelled.words)
+    bare = unaccented[spelled.owners]
+    doubtful = np.where(bare, spelled.values(str.isascii), spelled.values(_SLIPS.__getitem__))
+    near = np.flatnonzero(doubtful | np.roll(doubtful, 1) | np.roll(doubtful, -1))
+    restored, ids = _with_accents(spelled[near], bare[near]), spelled.ids.copy()
+    ids[doubtful] = restored.ids[doubtful[near]] + len(spelled.words)
     return spelled.renamed(spelled.words + restored.words, ids, spelled.owners)
 
 
@@ -36,8 +41,13 @@ def expand_chat(pieces: list[str]) -> list[str]:
     return spelled
 
 
-def _with_accents(spelled: Tokens) -> Tokens:
-    """Each syllable reads as in the commoner of its two pairs, or else as it does alone."""
+def _is_slip(word: str) -> bool:
+    """Whether it lacks the tone that its ending needs, as "nhâp" and "rut" do."""
+    return word not in _LOANS and _TONELESS.fullmatch(word) is not None
+
+
+def _with_accents(spelled: Tokens, alone: Mask) -> Tokens:
+    """Each syllable reads as in the commoner of its two pairs, or else, if it may, as `alone`."""
     spelled = spelled.renamed(spelled.words, spelled.ids, spelled.owners)
     vocabulary, words, ids = load_vocabulary(), spelled.words, spelled.ids
     accented, ranked, unknown = vocabulary.readings, vocabulary.ranks, len(vocabulary.readings)
@@ -51,8 +61,9 @@ def _with_accents(spelled: Tokens) -> Tokens:
     readings = [accented[ranked[word]] if word in ranked else word for word in words]
     readings += [one for at in pairs for one in (accented[at].split() if at < unknown else "--")]
     paired = len(words) + np.where(ranks[left] < ranks[right], 2 * left + 1, 2 * right)
-    known = (np.minimum(ranks[left], ranks[right]) < unknown) & spelled.values(str.isascii)
-    return spelled.renamed(readings, np.where(known, paired, ids), spelled.owners)
+    known = np.minimum(ranks[left], ranks[right]) < unknown
+    chosen = np.select([known, alone], [paired, ids], ids + len(readings))
+    return spelled.renamed(readings + words, chosen, spelled.owners)
 
 
 @cache
@@ -68,4 +79,5 @@ def _standard(piece: str) -> str:
 
 _STANDARD = PieceCache(_standard)
 _SYLLABLES = PieceCache(lambda run: tuple(" ".join(expand_chat(split(run)[1])).split()))
+_SLIPS = PieceCache(_is_slip)
 _BARE = PieceCache(strip_accents)

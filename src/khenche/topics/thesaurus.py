@@ -22,6 +22,7 @@ class Thesaurus:
     fillers: frozenset[str]
     leaders: frozenset[str]
     vague: frozenset[str]
+    general: frozenset[str]
     states: frozenset[str]
     good: frozenset[str]
     bad: frozenset[str]
