@@ -164,9 +164,9 @@ class _Grouping:
             named, phrases = True, self._named[name]
         else:
             names = namer.names(self._known.names.get(key, []) if kind == "complaint" else [])
-            free = (one for one in names if (kind, fold(one)) not in self._taken)
+            free = (one for one in names if self._taken.isdisjoint(_claims(kind, one)))
             name = next(free, None) or " ".join(re.findall(r"\w+", typical[0])[:8])
-            self._taken.add((kind, fold(name)))
+            self._taken |= _claims(kind, name)
             named, phrases = False, tuple(namer.phrases(quality if thing else "")) or (name,)
             name = as_typed(name, typical)
         return Topic(
@@ -179,6 +179,11 @@ class _Grouping:
             named=named,
             remarks=np.concatenate([sample[order], np.delete(places, places.searchsorted(sample))]),
         )
+
+
+def _claims(kind: Kind, name: str) -> set[tuple[Kind, str]]:
+    """A second fault tells no two names apart: "loa rè, nhỏ" takes "loa rè" too."""
+    return {(kind, fold(name)), (kind, fold(name.partition(",")[0]))}
 
 
 def _by_key(parts: list[pl.DataFrame]) -> dict[Any, Places]:

@@ -98,7 +98,7 @@ class Namer:
             *(self._name(pool) + self._runner_up(pool, ranked) for pool in stated),
             *(name for name, count in support.items() if count >= max(2, least)),
             *(name for thing in things for name in self._described(thing)),
-            *(name for name, count in support.items() if count and total <= 2 / _LEAST_SHARE),
+            *(name for name, count in support.items() if count >= _LEAST_SHARE * total),
             *map(self._alone, things),
         ]
         return [*sorted(names, key=lambda name: " " not in name), *map(self._alone, self.anchors)]
@@ -116,7 +116,8 @@ class Namer:
             start = next((at for at, term in enumerate(terms) if term in anchors), len(terms))
             for before, term in pairwise(terms[start : start + _REACH]):
                 denied = self._role(before) == "negation"
-                if term in (self._unfitting if denied else self._fitting) and term not in thing:
+                fits = term in (self._unfitting if denied else self._fitting)
+                if fits and term not in thing and self._role(term) != "feeling":
                     said[f"không {term}" if denied else term] += 1
         least, vague = max(2, _LEAST_SHARE * len(self._readings) / 5), self._known.vague
         usual = [one for one, count in said.most_common() if count >= least]

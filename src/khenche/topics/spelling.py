@@ -13,6 +13,7 @@ from khenche.topics.tokens import Mask, Tokens
 from khenche.topics.vocabulary import load_vocabulary
 
 _UNITS = {"k": "nghìn", "tr": "triệu", "kg": "ký", "m": "mét", "t": "tuổi"}
+_STRETCH = 7  # words
 _TONELESS = re.compile("[a-zđ]*[aăâeêioôơuưy](?:[cpt]|ch)")
 _LOANS = frozenset(["ap", "chat", "chip", "hot", "net", "set", "top", "up", "vat"])
 
@@ -21,10 +22,8 @@ def syllables(texts: pl.Series) -> Tokens:
     """No token has a space in it, so what lies between spaces is spelled once for all the texts."""
     runs = Tokens.of(texts.str.split(" "))
     runs = runs[runs.values(bool)]
-    # One stray accent, as a phone's keyboard adds, does not make a text accented.
-    unaccented = 5 * runs[runs.values(str.isascii)].per_text() > 4 * runs.per_text()
     spelled = runs.expand(_SYLLABLES.__getitem__)
-    bare = unaccented[spelled.owners]
+    bare = _unaccented(runs).repeat(runs.values(lambda run: len(_SYLLABLES[run]), np.intp))
     doubtful = np.where(bare, spelled.values(str.isascii), spelled.values(_SLIPS.__getitem__))
     near = np.flatnonzero(doubtful | np.roll(doubtful, 1) | np.roll(doubtful, -1))
     restored, ids = _with_accents(spelled[near], bare[near]), spelled.ids.copy()
@@ -39,6 +38,18 @@ def expand_chat(pieces: list[str]) -> list[str]:
         if number[-1].isdigit():  # The "k" of "50k" is no negation.
             spelled[place] = _UNITS.get(normalise(unit), spelled[place])
     return spelled
+
+
+def _unaccented(runs: Tokens) -> Mask:
+    """Those in a text, or in a long stretch of one, that was typed without accents."""
+    plain = runs.values(str.isascii)
+    # One stray accent, as a phone's keyboard adds, does not make a text accented.
+    bare = (5 * runs[plain].per_text() > 4 * runs.per_text())[runs.owners]
+    places = np.flatnonzero(plain)
+    first, last = places[: 1 - _STRETCH], places[_STRETCH - 1 :]
+    first = first[(last - first == _STRETCH - 1) & (runs.owners[first] == runs.owners[last])]
+    bare[first[:, None] + np.arange(_STRETCH)] = True
+    return bare
 
 
 def _is_slip(word: str) -> bool:
