@@ -30,7 +30,7 @@ GENERALIST = {
     "deep": Training(_labelled(3, 64, 2560, 2e-3, **_WARY), 0.2, 0.1, 0.08),
 }
 SPECIALIST = {
-    "small": Training(_labelled(3, 48, 2048, 2.5e-3, **_WARY), 0.3, 0.05, 0.1),
+    "small": Training(_labelled(4, 128, 2560, 3e-3, **_WARY), 0.3, 0.05, 0.1),
     "deep": Training(_labelled(3, 128, 2560, 2e-3, **_WARY), 0.3, 0.05, 0.1),
 }
 STUDENT_SHARE = 0.6  # of the lessons; the experts read them all

@@ -1,7 +1,6 @@
 """Outputs that appear whole or not at all."""
 
 import os
-import secrets
 import shutil
 import stat
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ def replacing(target: Path) -> Iterator[Path]:
     """Yield a path for a new file or folder. It takes `target`'s place if the block succeeds."""
     check_writable(target)
     place = target.resolve()
-    scratch = place.with_name(f".khenche-{secrets.token_hex(8)}")
+    scratch = place.with_name(f".khenche-{os.urandom(8).hex()}")
     try:
         # On Windows, what is made in an owner-only folder stays owner-only when it moves out.
         scratch.mkdir(0o777 if os.name == "nt" else 0o700)

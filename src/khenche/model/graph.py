@@ -37,22 +37,25 @@ _BATCH_TOKENS, _BATCH_ROWS = 2048, 128
 
 class Graph:
     def __init__(self, graph: bytes, outputs: Sequence[str], vectors: NDArray[Any]) -> None:
-        # A recurrent layer divides poorly among threads, so each thread runs whole batches.
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.enable_mem_pattern = False
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-        self._outputs, self._vectors = list(outputs), vectors
+        self._graph, self._outputs, self._vectors = graph, list(outputs), vectors
+        self._idle: list[onnxruntime.InferenceSession] = []
 
     def read(self, tokens: Tokens) -> Reading:
         windows = window_bounds(tokens.bounds, tokens.is_joiner)
-        reading = self._run(tokens.ids, windows)
+        # Threads that shared a session would pass its buffers from one core's cache to another's.
+        try:
+            session = self._idle.pop()
+        except IndexError:
+            session = open_session(self._graph)
+        reading = self._run(session, tokens.ids, windows)
+        self._idle.append(session)
         if len(windows) > len(tokens.bounds):
             _merge_windows(reading, np.diff(windows), windows.searchsorted(tokens.bounds))
         return reading
 
-    def _run(self, ids: Integers, bounds: Integers) -> Reading:
+    def _run(
+        self, session: onnxruntime.InferenceSession, ids: Integers, bounds: Integers
+    ) -> Reading:
         """Read each stretch of tokens, in batches of similar length."""
         lengths = bounds[1:] - bounds[:-1]
         order = lengths.argsort(kind="stable")
@@ -64,7 +67,7 @@ class Graph:
             steps = np.arange(lengths[rows[-1]])[:, None]
             places = np.where(steps < lengths[rows], bounds[rows] + steps, -1)
             inputs = {"vectors": self._vectors.take(ids[places], 0), "lengths": lengths[rows]}
-            outputs = self._session.run(self._outputs, inputs)
+            outputs = session.run(self._outputs, inputs)
             for name, output in zip(self._outputs, outputs, strict=True):
                 index, count = (places, len(ids)) if name in TOKEN_OUTPUTS else (rows, len(order))
                 if name not in reading:
@@ -73,6 +76,15 @@ class Graph:
         if "anchors" in reading:
             reading["anchors"] += bounds[:-1, None]
         return {name: own[:-1] if name in TOKEN_OUTPUTS else own for name, own in reading.items()}
+
+
+def open_session(graph: bytes) -> onnxruntime.InferenceSession:
+    # A recurrent layer divides poorly among threads, so each thread runs whole batches.
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 def _merge_windows(reading: Reading, lengths: Integers, bounds: Integers) -> None:

@@ -57,6 +57,8 @@ def read_manifest(folder: Path) -> Manifest:
             aspect_names=dict(stored.get("aspect_names", {})),
         )
         checksums = {Path(name).name: checksum for name, checksum in stored["crc32"].items()}
+    if folder == BUNDLED:  # It came whole with the code, and checking would slow every start.
+        return manifest
     for name, checksum in checksums.items():
         with reporting_damage(folder, name):
             if _checksum(folder / name) != checksum:

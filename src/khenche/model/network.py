@@ -1,8 +1,8 @@
 """A network's model folder, and the fast path: texts to results on every core."""
 
 import os
+import threading
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import chain, pairwise
 from pathlib import Path
 
@@ -34,6 +34,7 @@ class Network:
     def __init__(self, folder: Path, manifest: Manifest, threads: int | None) -> None:
         self._domains = list(manifest.domains)
         self._threads = threads or _usable_cores()
+        self._cores = threading.Semaphore(self._threads)  # shared by calls that overlap
         settings = manifest.settings
         with reporting_damage(folder, MANIFEST):
             if settings.get("encoder", ENCODER) != ENCODER:
@@ -47,6 +48,10 @@ class Network:
             graphs = settings.get("graphs") or dict.fromkeys(self._domains, _FORMAT_1)
             # Read now, as the folder may be gone by the time that a domain is first needed.
             files = {own["file"]: (folder / own["file"]).read_bytes() for own in graphs.values()}
+            self._graphs = {
+                domain: Graph(files[own["file"]], own["outputs"], vectors)
+                for domain, own in graphs.items()
+            }
             self._decoders, first = {}, 0
             for domain, aspects in manifest.domains.items():
                 shared = graphs[domain] is _FORMAT_1
@@ -57,12 +62,6 @@ class Network:
                     domain, aspects, first, calibration, settings["layout"]["exclusive"]
                 )
                 first += shared * len(aspects)
-
-        @cache
-        def graph(domain: str) -> Graph:
-            return Graph(files[graphs[domain]["file"]], graphs[domain]["outputs"], vectors)
-
-        self._graph = graph
 
     def predict(self, texts: Sequence[str], domain: str | None) -> Iterable[Records]:
         # Jobs of similar lengths waste little on padding.
@@ -75,8 +74,12 @@ class Network:
         count = self._threads * -(-sizes[-1] // (self._threads * _LARGEST_JOB))
         cuts = [0, *sizes.searchsorted(np.arange(1, count) * sizes[-1] / count), len(sizes)]
         jobs = (texts[a:b] for a, b in pairwise(cuts) if a < b)
-        done = map_ahead(lambda job: self._analyse(job, domain), jobs, self._threads)
-        return chain.from_iterable(done)
+
+        def analyse(job: list[str]) -> list[Records]:
+            with self._cores:
+                return self._analyse(job, domain)
+
+        return chain.from_iterable(map_ahead(analyse, jobs, self._threads))
 
     def detect_domain(self, texts: Sequence[str]) -> str:
         """Add up the reviews' votes. A few words say little about a domain, so they count less."""
@@ -98,10 +101,10 @@ class Network:
     def _domain_chances(self, tokens: Tokens) -> Floats:
         if router := self._ngrams.get(DOMAIN_NGRAMS):
             return router.chances(tokens.ids, tokens.bounds)
-        return self._graph(self._domains[0]).read(tokens)["domain"]
+        return self._graphs[self._domains[0]].read(tokens)["domain"]
 
     def _results(self, texts: list[str], tokens: Tokens, domain: str) -> Records:
-        reading = self._graph(domain).read(tokens)
+        reading = self._graphs[domain].read(tokens)
         if linear := self._ngrams.get(POLARITY_NGRAMS):
             share = (reading["polarity_style"] @ self._ngram_shares)[:, None]
             polarity = reading["polarity"]

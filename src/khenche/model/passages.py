@@ -80,9 +80,10 @@ def find_passages(tokens: Tokens, marks: Floats, blame_weight: float) -> Passage
 def side_chances(marks: Floats, blame_weight: float) -> Floats:
     """From the chance of each kind of remark, that of each side."""
     weights = np.array([1, blame_weight, 1, _NO_SIDE_WEIGHT], np.float32)
-    chances: Floats = marks[:, :OPENS] @ (_SIDE_OF_KIND * weights)
-    chances /= chances.sum(1, keepdims=True)
-    return chances
+    # Not a matrix product, after which the threads of NumPy's BLAS would spin on every core.
+    chances: Floats = np.einsum("ks,kt->st", _SIDE_OF_KIND * weights, marks[:, :OPENS].T.copy())
+    chances /= chances.sum(0)
+    return chances.T
 
 
 def kinds_of(sides: Integers, kinds: Floats) -> Integers:

@@ -108,9 +108,9 @@ class Vocabulary:
             following, first = np.unique(kept.searchsorted(breaks), return_index=True)
             inner = np.isin(following, kept.searchsorted(edges), invert=True)
             kept = np.insert(kept, following[inner], breaks[first[inner]])
-        ids, starts = ids[kept].astype(np.int64), starts[kept]
+        words, starts = ids[kept].astype(np.int64), starts[kept]
         ends = starts + lengths[kept]
-        return Tokens(ids, starts, ends, self.is_joiner[ids], kept.searchsorted(edges))
+        return Tokens(words, starts, ends, self.is_joiner[words], kept.searchsorted(edges))
 
     def _describe_run(self, run: str) -> bytes:
         """The entries for what stands between two spaces, with the second space."""
