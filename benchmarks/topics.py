@@ -9,15 +9,17 @@ import random
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from statistics import mean
+from typing import TypeVar
 
 import polars as pl
 
 from khenche import Analyzer
 from khenche.labelled.reading import read_labelled
 from khenche.text import fold
-from khenche.topics import find_alerts, group_remarks, parse_topic_list, remark_frame
+from khenche.topics import EVIDENCE, find_alerts, group_remarks, parse_topic_list, remark_frame
 from khenche.topics.thesaurus import load_thesaurus
 
 PLANTED = Path(__file__).with_name("planted")
@@ -26,6 +28,8 @@ ABOUT_AN_APP = r"(?i)\b(app?|ứng dụng|ung dung|game|phần mềm|cập nhậ
 BERTOPIC_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 Analyse = Callable[[list[str], str], pl.DataFrame]  # texts and a domain to remarks
+Row = tuple[str, str, str, str]  # the measure, the file, its figure and what to compare it with
+Value = TypeVar("Value")
 
 
 def sections(name: str) -> dict[str, list[str]]:
@@ -83,24 +87,27 @@ def bertopic_groups(rows: list[int], texts: list[str]) -> list[Iterable[int]]:
     ]
 
 
-def planted_problems(data: Path, analyse: Analyse, part: str, bertopic: bool) -> Iterator[str]:
-    yield "| File | Problems | System | Mean F1 | CPU seconds |\n|---|--:|---|--:|--:|"
+def planted_problems(data: Path, analyse: Analyse, part: str, bertopic: bool) -> Iterator[Row]:
     for name, lines in sections(f"{part}.txt").items():
         real, domain = real_file(data, name)
         texts, planted = plant(real, lines)
         remarks = analyse(texts, domain)
-        complaints = remarks.filter(kind="complaint")
-        for system in ("khenche", "khenche, no subjects", *["BERTopic"] * bertopic):
-            start = time.process_time()
-            if system == "BERTopic":
-                groups = bertopic_groups(
-                    *complaints["row", "evidence"].to_dict(as_series=False).values()
-                )
-            else:
-                topics = group_remarks(remarks, thesaurus=load_thesaurus(system == "khenche"))
-                groups = [topic.rows for topic in topics if topic.kind == "complaint"]
-            seconds, score = time.process_time() - start, best_f1(groups, planted)
-            yield f"| {name} | {len(planted)} | {system} | {score:.0f} | {seconds:.1f} |"
+        scores = []
+        for subjects in (True, False):
+            topics = group_remarks(remarks, thesaurus=load_thesaurus(subjects))
+            scores.append(best_f1([one.rows for one in topics if one.kind == "complaint"], planted))
+        beside = f"{scores[1]:.0f} without the thesaurus's subjects"
+        if bertopic:
+            complaints = remarks.filter(kind="complaint").select("row", EVIDENCE)
+            groups, theirs = timed(bertopic_groups, *map(list, complaints))
+            ratio = theirs / timed(group_remarks, remarks)[1]
+            beside += f"; BERTopic {best_f1(groups, planted):.0f}, in {ratio:.0f} times the time"
+        yield "Planted problems, F1", f"{name}, {len(planted)} problems", f"{scores[0]:.0f}", beside
+
+
+def timed(function: Callable[..., Value], *arguments: object) -> tuple[Value, float]:
+    start = time.process_time()
+    return function(*arguments), time.process_time() - start
 
 
 def complaints_file(data: Path, name: str) -> list[str]:
@@ -113,27 +120,24 @@ def complaints_file(data: Path, name: str) -> list[str]:
     return pl.read_csv(data / f"{file}.csv").filter(negative)["text"].to_list()
 
 
-def real_problems(data: Path, analyse: Analyse, part: str) -> Iterator[str]:
+def real_problems(data: Path, analyse: Analyse, part: str) -> Iterator[Row]:
     """A problem is matched if one of the 20 largest complaint topics has an F1 of 50 with it."""
-    yield "| File | Reviews | Problems matched | Each problem's F1 |\n|---|--:|--:|---|"
     for heading, lines in sections("problems.txt").items():
         if not heading.startswith(part):
             continue
         texts = complaints_file(data, name := heading.split()[1])
         topics = group_remarks(analyse(texts, "general"))
         largest: list[Iterable[int]] = [one.rows for one in topics if one.kind == "complaint"][:20]
-        folded, scores = list(map(fold, texts)), {}
+        folded, matched = list(map(fold, texts)), 0
         for problem, pattern in (line.split(": ") for line in lines):
             rows = {row for row, text in enumerate(folded) if re.search(pattern, text)}
-            scores[problem] = best_f1(largest, {problem: rows})
-        matched = sum(score >= 50 for score in scores.values())
-        each = ", ".join(f"{problem} {score:.0f}" for problem, score in scores.items())
-        yield f"| {name} | {len(texts)} | {matched} of {len(scores)} | {each} |"
+            matched += best_f1(largest, {problem: rows}) >= 50
+        file = f"{name}, {len(texts)} reviews"
+        yield "Real problems matched", file, f"{matched} of {len(lines)}", ""
 
 
-def named_topics(data: Path, analyse: Analyse, part: str) -> Iterator[str]:
+def named_topics(data: Path, analyse: Analyse, part: str) -> Iterator[Row]:
     """A topic's name is an aspect of a labelled file, which is analysed as of no known field."""
-    yield "| File | Topics | Keyword search, F1 | Named topics, F1 |\n|---|--:|--:|--:|"
     for heading, lines in sections("named.txt").items():
         if not heading.startswith(part):
             continue
@@ -154,19 +158,20 @@ def named_topics(data: Path, analyse: Analyse, part: str) -> Iterator[str]:
             hits = (row for row, text in enumerate(folded) if any(one in text for one in keywords))
             searched.append(f1(hits, wanted))
             found.append(f1((row for one in topics if one.name == key for row in one.rows), wanted))
-        yield f"| {path} | {len(named)} | {mean(searched):.0f} | {mean(found):.0f} |"
+        file, beside = f"{Path(path).parent}, {len(named)} topics", f"{mean(searched):.0f}"
+        yield "Named topics, F1", file, f"{mean(found):.0f}", f"{beside} by keyword search"
 
 
-def alerts(data: Path, analyse: Analyse, part: str) -> Iterator[str]:
-    yield "| Reviews | Alerted |\n|---|--:|"
+def alerts(data: Path, analyse: Analyse, part: str) -> Iterator[Row]:
     incidents = sections("incidents.txt")
     for name, (texts, domain) in {
-        "Grave incidents": (incidents[part], "general"),
-        "Harmless look-alikes": (incidents["harmless"], "general"),
-        "Real hotel reviews": real_file(data, "hotel"),
+        "grave incidents": (incidents[part], "general"),
+        "harmless look-alikes": (incidents["harmless"], "general"),
+        "real hotel reviews": real_file(data, "hotel"),
     }.items():
         found = find_alerts(pl.Series(texts), analyse(texts, domain))
-        yield f"| {name} | {len({row for alert in found for row in alert.rows})} of {len(texts)} |"
+        alerted = {row for alert in found for row in alert.rows}
+        yield "Alerted", name, f"{len(alerted)} of {len(texts)}", ""
 
 
 def main() -> None:
@@ -181,15 +186,14 @@ def main() -> None:
     def analyse(texts: list[str], domain: str) -> pl.DataFrame:
         return remark_frame(analyzer.analyze_many(texts, domain=domain))
 
-    for table in (
+    print("| Measure | File | khenche | Beside it |\n|---|---|--:|---|")
+    for row in chain(
         planted_problems(options.data, analyse, part, options.bertopic),
         real_problems(options.data, analyse, part),
         named_topics(options.data, analyse, part),
         alerts(options.data, analyse, part),
     ):
-        for line in table:
-            print(line, flush=True)
-        print()
+        print(f"| {' | '.join(row)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -40,6 +40,9 @@ def alerted(marked):
         ("Tôi không hề giao dịch mà tài khoản bị trừ 15tr", "lừa đảo"),
         ("App hiện thông tin của người khác", "lộ thông tin"),
         ("Tài xế SÀM SỠ khách", "quấy rối"),
+        ("Không có thảm làm mẹ tôi ngã", "chấn thương"),
+        ("Trán con tôi rách một đường", "chấn thương"),
+        ("Nhận cọc xong họ bỏ trốn", "lừa đảo"),
     ],
 )
 def test_one_report_is_enough(alerted, review, name):
@@ -58,6 +61,9 @@ def test_one_report_is_enough(alerted, review, name):
         "Nếu bị dị ứng thì sao",
         "Chỉ muốn hất nước vào mặt",
         "Trộm vía dùng ổn",
+        "Không hề làm da bị kích ứng",
+        "Ghế bị gãy chân",
+        "Bạn tôi đợi ở ngã tư",
         "Bóng đèn bị cháy",
         "Có con gián trong phòng",
         "Tôi vừa ăn. Xe xóc làm bé nôn",
@@ -72,6 +78,19 @@ def test_praise_is_none_but_narration_is_read(alerted):
     review = unicodedata.normalize("NFD", "{-Tệ}. 😡 Tối đó con tôi nhập viện!\nThế thôi")
     [[quote]] = alerted(review).values()
     assert unicodedata.normalize("NFC", quote) == "😡 Tối đó con tôi nhập viện!"
+
+
+def test_a_plot_is_no_incident_in_a_file_on_films(alerted):
+    plot, real = "Cuối phim ông bố bị tai nạn", "Phim tạm. Tôi bị móc túi ngay trong rạp"
+    assert alerted(plot, real, *["Phim hơi dài"] * 10) == {
+        "trộm cắp": ["Tôi bị móc túi ngay trong rạp"]
+    }
+    assert "cháy nổ" in alerted("Bật phim lên thì tivi bốc khói", *["Phòng hơi nhỏ"] * 11)
+
+
+def test_a_sentence_without_accents_is_read_in_a_review_with_them(alerted):
+    review = "Phòng đẹp, nhân viên dễ thương. nhung an xong ca nha bi ngo doc"
+    assert alerted(review) == {"ngộ độc": ["nhung an xong ca nha bi ngo doc"]}
 
 
 def test_a_user_adds_kinds_and_phrases(alerted):

@@ -8,7 +8,7 @@ import unicodedata
 import pytest
 
 from khenche.topics import group_remarks, grouping
-from khenche.topics.phrases import data_lines
+from khenche.topics.phrases import SIDE, data_lines
 from khenche.topics.thesaurus import load_thesaurus
 
 TELEVISION = ["[Tivi] hỏng", "[TV] không lên hình", "[ti vi] bi hu", "[tivi] bị hỏng rồi"]
@@ -35,6 +35,22 @@ def test_a_name_is_what_a_person_would_write(remarks):
 def test_a_complaint_is_not_named_with_the_praise_that_it_denies(remarks):
     [topic] = group_remarks(remarks(["[nhân viên] không được thân thiện lắm"] * 3))
     assert topic.name == "nhân viên không được thân thiện"
+
+
+def test_scattered_verdicts_are_named_by_the_widest(remarks):
+    verdicts = ["xấu", "xấu", "tệ", "chán", "tồi"]
+    [topic] = group_remarks(remarks(f"[diễn viên] {verdict}" for verdict in verdicts))
+    assert topic.name == "diễn viên tệ"
+
+
+def test_a_missing_tone_is_no_other_word(remarks):
+    reviews = ["không [đăng nhập] được", "lỗi [đăng nhâp] hoài", "chả [đăng nhap] nổi"]
+    assert rows(group_remarks(remarks(reviews))) == [(0, 1, 2)]
+
+
+def test_a_time_of_the_stay_is_not_what_is_blamed(remarks):
+    reviews = ["lúc nhận phòng [tivi] hỏng"] * 3 + ["lúc nhận phòng phải chờ lâu"] * 3
+    assert sorted(rows(group_remarks(remarks(reviews)))) == [(0, 1, 2), (3, 4, 5)]
 
 
 def test_it_tells_what_else_is_said(remarks):
@@ -146,7 +162,7 @@ def test_the_thesaurus_refers_only_to_lines_that_it_has():
     sides = {side for first, own in known.rules.pairs.items() for side in (first, *dict(own))}
     related = {line for key, own in known.families.items() for line in (key, *own)}
     assert len(keys) + len({*known.broad.values(), *known.qualities.values()}) == len(lines)
-    assert {side for side in sides if side[0] != "+"} | related | {
+    assert {side for side in sides if side[0] != SIDE} | related | {
         *known.names,
         *known.members.values(),
     } <= lines

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from khenche.findings.reviews import Reviews
 from khenche.text import strip_accents
+from khenche.topics import EVIDENCE
 
 QUOTES = 3
 CANDIDATES = 40
@@ -57,7 +58,8 @@ def quote(reviews: Reviews, row: int, start: int, end: int) -> Quote:
 
 
 def candidates(remarks: pl.DataFrame) -> list[Candidate]:
-    return list(map(Candidate._make, remarks[Candidate._fields].iter_rows()))
+    fields = remarks.select("row", "start", "end", EVIDENCE, "confidence")
+    return list(map(Candidate._make, fields.iter_rows()))
 
 
 def first_quotes(reviews: Reviews, remarks: Iterable[Candidate]) -> list[Quote]:
@@ -108,7 +110,7 @@ def typical_quotes(reviews: Reviews, places: Places, usual: dict[str, float]) ->
 
 def _spread(remarks: pl.DataFrame, places: Places, count: int) -> list[Candidate]:
     """Up to `count` different remarks from all over the file."""
-    some = candidates(remarks[Candidate._fields][places[:: len(places) // (3 * count) + 1]])
+    some = candidates(remarks[places[:: len(places) // (3 * count) + 1]])
     distinct = [*{remark.evidence: remark for remark in reversed(some)}.values()][::-1]
     return distinct[:: len(distinct) // count + 1]
 

@@ -256,9 +256,8 @@ def _status(texts: pl.Series, results: pl.DataFrame) -> pl.Expr:
 
 
 def _remarks(results: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
-    """Their evidence is cut from the texts anew, so that it shares their memory."""
+    """Each with its review's text, whose memory it shares."""
     remarks = each(results, "remarks").drop_nulls("start")
-    start, end = pl.col("start"), pl.col("end")
     return remarks.select(
         "row",
         pl.col("kind").cast(pl.Enum(KINDS)),
@@ -266,7 +265,7 @@ def _remarks(results: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
         pl.col("confidence").cast(pl.Float32),
         pl.col("start", "end").cast(pl.UInt32),
         "target",
-        evidence=pl.lit(texts.gather(remarks["row"])).str.slice(start, end - start),
+        text=texts.gather(remarks["row"]),
     )
 
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from khenche.findings.quotes import (
     CANDIDATES,
-    Candidate,
     Quote,
     candidates,
     quote,
@@ -128,7 +127,6 @@ class _Describer:
     def __init__(self, reviews: Reviews) -> None:
         self.reviews, self.remarks = reviews, reviews.remarks
         self._rows = reviews.remarks["row"].to_numpy()
-        self._passages = reviews.remarks[Candidate._fields]
         self._stars = reviews.counted["stars"]
         sizes = reviews.counted["group"].value_counts().iter_rows()
         self._sizes = {group: size for group, size in sizes if group and group in reviews.groups}
@@ -147,7 +145,7 @@ class _Describer:
         if rows is None:
             rows = np.flatnonzero(np.bincount(self._rows[places])).astype(np.uint32)
         if name:
-            typical = candidates(self._passages[places[:CANDIDATES]])
+            typical = candidates(self.remarks[places[:CANDIDATES]])
             quotes = topic_quotes(self.reviews, typical, name, SIDES[kind])
         else:
             quotes = typical_quotes(self.reviews, places, {})

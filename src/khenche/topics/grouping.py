@@ -18,7 +18,7 @@ from khenche.topics.discovery import OWN, Things
 from khenche.topics.matching import NamedTopics
 from khenche.topics.naming import Namer, Reading, as_typed
 from khenche.topics.reading import Reader
-from khenche.topics.records import Topic, TopicList
+from khenche.topics.records import EVIDENCE, Topic, TopicList
 from khenche.topics.thesaurus import Thesaurus, load_thesaurus
 
 _SAMPLE = 60_000  # the remarks that words are learned from
@@ -77,7 +77,9 @@ class _Grouping:
         ]
         groups += self._largest(of_thing) if discover else ()
         samples = [one.places[:: ceil(len(one.places) / _NAMED_FROM)] for one in groups]
-        chosen = self._remarks["evidence", "target"][np.concatenate([self._rows[:0], *samples])]
+        chosen = self._remarks[np.concatenate([self._rows[:0], *samples])].select(
+            EVIDENCE, "target"
+        )
         readings = map(Reading, *(self._reader.terms(column).lists() for column in chosen))
         texts = iter(chosen["evidence"].to_list())
         for group, sample in zip(groups, samples, strict=True):

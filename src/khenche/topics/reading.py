@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from khenche.topics.phrases import SIDE, PhraseTree
+from khenche.topics.records import EVIDENCE
 from khenche.topics.spelling import syllables
 from khenche.topics.thesaurus import Thesaurus
 from khenche.topics.tokens import Tokens
@@ -49,7 +50,7 @@ class Reader:
         return [one for one in known.rules.sure.get(term.split()[0], ()) if one.startswith(SIDE)]
 
     def read(self, remarks: pl.DataFrame) -> Readings:
-        terms, targets = self.terms(remarks["evidence"]), self.terms(remarks["target"])
+        terms, targets = map(self.terms, remarks.select(EVIDENCE, "target"))
         return Readings(terms, targets, self.subjects(terms), remarks["aspects"])
 
     def _new_words(self, targets: pl.Series) -> Iterable[str]:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from khenche.schema import Kind, Result
 
 TopicList = dict[str, tuple[str, ...]]  # each name's phrases
+# Remarks share their review's text, and are cut from it as they are read: a cut is a copy.
+EVIDENCE = pl.col("text").str.slice("start", pl.col("end") - pl.col("start")).alias("evidence")
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,11 +61,11 @@ def remark_frame(results: Iterable[Result]) -> pl.DataFrame:
     """A row for each remark, with the columns that topics and alerts read."""
     schema = pl.Schema(
         {"row": pl.UInt32(), "start": pl.UInt32(), "end": pl.UInt32()}
-        | dict.fromkeys(("kind", "evidence", "target"), pl.String())
+        | dict.fromkeys(("kind", "text", "target"), pl.String())
         | {"aspects": pl.List(pl.String)}
     )
     rows = [
-        (row, one.start, one.end, one.kind, one.evidence, one.target, list(one.aspects))
+        (row, one.start, one.end, one.kind, result.text, one.target, list(one.aspects))
         for row, result in enumerate(results)
         for one in result.remarks
     ]
