@@ -47,7 +47,9 @@ FIELDS = {
 }
 TEACHER_WEIGHTS = {"deep": 0.65, "small": 0.35}
 LEAST_REREAD = {"general": 0.15}  # Its own texts are few, and it gets those of every other field.
-COMMENT_WEIGHTS = {"vlsp2016": 1, "marked/comments": 0.4}  # for the n-gram model of polarity
+# For the n-gram model of polarity, by cross-validation on VLSP 2016.
+COMMENT_WEIGHTS = {"vlsp2016": 1, "marked/comments": 0.4, "invented/phrases": 0.4, "uit-phone": 0.1}
+LONGEST_COMMENT = 120  # tokens, outside VLSP 2016
 
 # Chosen on the held-out reviews.
 NGRAM_SHARES = (0.45, 0)  # of the polarity, in each style

@@ -13,7 +13,7 @@ from khenche.training.network import TrainableNetwork
 from recipe import distillation, settings
 from recipe.library import Reviews
 from recipe.linear import fit_ngrams, routing_weights
-from recipe.sources import FORUM, LAYOUT
+from recipe.sources import LAYOUT
 from recipe.teachers import Teachers, in_domains, shares_read
 from recipe.variants import Variants, make_variants
 
@@ -87,7 +87,9 @@ class Students(Teachers):
     def polarity_ngrams(self) -> NgramModel:
         weights = settings.COMMENT_WEIGHTS
         comments = self.library.train(name for name in weights if name in self.library.sources)
-        targets = comments.dataset.labels.polarity[:, FORUM].float().numpy()
+        is_short = comments.dataset.lengths < settings.LONGEST_COMMENT
+        comments = comments.select(is_short | (comments.sources == "vlsp2016"))
+        targets = comments.dataset.labels.polarity.sum(1).float().numpy()
         targets *= [[weights[name]] for name in comments.sources]
         return self._ngrams("polarity-ngrams", comments.dataset, targets, 2**18, 8)
 
