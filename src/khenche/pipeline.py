@@ -190,7 +190,8 @@ def _plan(
         own_aspects = domain in _CAMPAIGN_DOMAINS or len(analyzer.domains) == 1
         by_aspect = own_aspects and analyzer.domains[domain]
         format = table.parts[0].source.vlsp_format or ("vlsp2018" if by_aspect else "vlsp2016")
-    _check_limits(table, text, format)
+    if format == "xlsx" or text.longest > MAX_CHARACTERS:
+        _check_limits(table, text, format)
     return Plan(
         rows=table.height,
         parts=table.parts,

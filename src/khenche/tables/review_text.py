@@ -12,7 +12,8 @@ from khenche.tables.column_names import find_column, match_name, names_blame
 from khenche.tables.layout import JOINED, POINTER, find_name, our_names
 from khenche.tables.legibility import damaged_words
 from khenche.tables.review_column import choose_review_columns, holds_opinions
-from khenche.tables.table import Part, Table
+from khenche.tables.table import Chunk, Part, Table
+from khenche.threads import map_ahead
 
 # One odd word may be foreign or a slip. A file is refused where many reviews have one.
 _GARBLED_WORDS = 3
@@ -27,6 +28,7 @@ class ReviewText:
     source_column: str | None
     column: str = ""
     pointer: str = POINTER
+    longest: int = 0  # in characters
     notes: list[Note] = field(default_factory=list)
 
     @property
@@ -108,22 +110,25 @@ def _columns(table: Table, parts: list[Part], asked: Sequence[str], notes: list[
 
 def _check_cells(table: Table, text: ReviewText) -> bool:
     """Refuse a garbled file. Return whether any text to analyse differs from its cell."""
+
+    def inspect(chunk: Chunk) -> tuple[pl.Series, pl.Series, bool]:
+        texts, cells = text.joined(chunk.frame), as_text(chunk.frame[text.sources[0]])
+        return texts, damaged_words(texts), (texts.ne_missing(cells) & ~is_empty(cells)).any()
+
     changed, start = False, 0
     for part in table.parts:
         written = suspect = 0
         garbled: list[int] = []
         worst = (0, 0, "")
-        for frame, _ in table.chunks([part]):
-            texts = text.joined(frame)
-            cells = as_text(frame[text.sources[0]])
-            changed = changed or bool((texts.ne_missing(cells) & ~is_empty(cells)).any())
-            damage = damaged_words(texts)
+        for texts, damage, differs in map_ahead(inspect, table.chunks([part]), threads=2):
+            changed |= differs
+            text.longest = max([text.longest, *texts.str.len_chars().drop_nulls().top_k(1)])
             written += int((~is_empty(texts)).sum())
             suspect += int((damage > 0).sum())
             garbled += ((damage >= _GARBLED_WORDS).arg_true() + start).to_list()
             index = damage.arg_max() or 0
             worst = max(worst, (damage[index], -(start + index), texts[index] or ""))
-            start += frame.height
+            start += len(texts)
         if not suspect:
             continue
         shown = {
