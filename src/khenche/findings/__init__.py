@@ -1,6 +1,7 @@
 """What a file of reviews says, as plain data. The page, the workbook and the terminal show it."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,12 +16,19 @@ from khenche.findings.contradictions import Contradiction, find_contradictions
 from khenche.findings.groups import GroupRanking, compare_groups
 from khenche.findings.options import Options
 from khenche.findings.reviews import Counts, ReviewCollector, Reviews
-from khenche.findings.subjects import FEWEST, Incidents, TopicFinding, list_incidents, list_topics
+from khenche.findings.subjects import (
+    FEWEST,
+    Incidents,
+    TopicFinding,
+    list_incidents,
+    list_topics,
+    watched_texts,
+)
 from khenche.findings.tally import Tally
 from khenche.findings.trend import Trend, find_trend
 from khenche.schema import SIDES, Kind, Result
 from khenche.tables.results import Results
-from khenche.topics import Topic, TopicList, group_remarks, read_topic_list
+from khenche.topics import Topic, TopicList, find_alerts, group_remarks, read_topic_list
 
 __all__ = ["Collector", "Findings", "Options", "find", "find_topics"]
 _LEADING = 5
@@ -97,7 +105,11 @@ def find_topics(
 
 
 def _findings(reviews: Reviews, options: Options) -> Findings:
-    topics, leftovers = list_topics(reviews, options.topics)
+    # Both are mostly work on arrays, so each can have a core.
+    with ThreadPoolExecutor(1) as pool:
+        watched = watched_texts(reviews), reviews.passages, options.alerts
+        alerts = pool.submit(find_alerts, *watched) if reviews.detailed else None
+        topics, leftovers = list_topics(reviews, options.topics)
     aspects = find_aspects(reviews, topics)
     mentions = pl.concat([reviews.sides, *(topic.mentions() for topic in topics)])
     # Nobody can act on "the hotel overall", so such aspects have bars but are never findings.
@@ -113,7 +125,7 @@ def _findings(reviews: Reviews, options: Options) -> Findings:
         aspects=aspects,
         topics=topics,
         leftovers=leftovers,
-        alerts=list_incidents(reviews, options.alerts),
+        alerts=list_incidents(reviews, alerts.result() if alerts else ()),
         claims=claims,
         trend=find_trend(reviews, mentions, {claim.group for claim in claims if claim.since}),
         groups=compare_groups(reviews, options.group_by, complaints, topics, claims),

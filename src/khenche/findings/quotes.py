@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from khenche.findings.reviews import Reviews
-from khenche.text import strip_accents
+from khenche.text import PieceCache, strip_accents
 from khenche.topics import EVIDENCE
 
 QUOTES = 3
@@ -18,7 +19,8 @@ CANDIDATES = 40
 _LONGEST = 200
 _CONTEXT = 60
 _NEAR_DUPLICATE = 0.6
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+_BARE = PieceCache(lambda word: strip_accents(word).lower())
 _SENTENCE_END = re.compile(r"[.!?]+(?=\s|$)|[\r\n]")
 
 Places = NDArray[np.integer[Any]]  # among the remarks
@@ -76,13 +78,15 @@ def first_quotes(reviews: Reviews, remarks: Iterable[Candidate]) -> list[Quote]:
 
 def topic_quotes(reviews: Reviews, typical: list[Candidate], name: str, side: str) -> list[Quote]:
     """Of the most typical remarks, first those that bear out the name and say something more."""
-    named, moods = _vocabulary(name), reviews.rows["polarity"]
+    named, moods = _words_and_pairs(name), reviews.rows["polarity"]
 
     def merit(remark: Candidate) -> float:
-        words = _vocabulary(remark.evidence)
+        words = _words_and_pairs(remark.evidence)
         # A complaint inside a happy review is more often mild, or misread.
         agrees: bool = moods[remark.row] == side
-        return 2 * len(named & words) / max(len(named), 1) + (len(words - named) >= 3) + agrees
+        more = 4 <= len(words - named) <= 30  # Two words more, but not a ramble.
+        bears_out = len(named & words) / max(len(named), 1)
+        return 4 * bears_out + more + agrees + 2 * (remark.confidence or 1)
 
     return first_quotes(reviews, sorted(typical, key=merit, reverse=True))
 
@@ -120,8 +124,17 @@ def _shares(vocabularies: list[set[str]]) -> dict[str, float]:
     return {word: count / len(vocabularies) for word, count in users.items()}
 
 
+def _words(text: str) -> list[str]:
+    return list(map(_BARE.__getitem__, _WORD.findall(text[:_LONGEST])))
+
+
 def _vocabulary(text: str) -> set[str]:
-    return set(_WORD.findall(strip_accents(text[:_LONGEST]).lower()))
+    return set(_words(text))
+
+
+def _words_and_pairs(text: str) -> set[object]:
+    words = _words(text)
+    return {*words, *pairwise(words)}
 
 
 def _alike(one: set[str], other: set[str]) -> bool:

@@ -1,5 +1,6 @@
 """Topics and alerts, with what the rest of the file says about their reviews."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,7 +18,7 @@ from khenche.findings.quotes import (
 from khenche.findings.reviews import POLARITY, Reviews
 from khenche.findings.tally import interval
 from khenche.schema import KINDS, POLARITIES, SIDES, Kind, Polarity
-from khenche.topics import TopicList, find_alerts, group_remarks
+from khenche.topics import Alert, TopicList, group_remarks
 
 FEWEST = 3
 _MOST_QUOTED = 50
@@ -105,11 +106,12 @@ def list_topics(
     }
 
 
-def list_incidents(reviews: Reviews, extra: TopicList | None) -> list[Incidents]:
+def watched_texts(reviews: Reviews) -> pl.Series:
     """A grave report counts even in a review that looks like spam."""
-    if not reviews.detailed:
-        return []
-    texts = reviews.rows.select(pl.when(pl.col("status") != "duplicate").then("text")).to_series()
+    return reviews.rows.select(pl.when(pl.col("status") != "duplicate").then("text")).to_series()
+
+
+def list_incidents(reviews: Reviews, alerts: Iterable[Alert]) -> list[Incidents]:
     return [
         Incidents(
             alert.name,
@@ -119,7 +121,7 @@ def list_incidents(reviews: Reviews, extra: TopicList | None) -> list[Incidents]
             ),
             [quote(reviews, *passage) for passage in alert.passages[:_MOST_QUOTED]],
         )
-        for alert in find_alerts(texts, reviews.passages, extra)
+        for alert in alerts
     ]
 
 

@@ -30,6 +30,8 @@ class ReadOptions:
     header_row: int | None = None
     encoding: str | None = None
     skip_bad_rows: bool = False
+    results: bool = False
+    """The file is read for its results, and is not to be written back."""
 
 
 @dataclass

@@ -24,6 +24,7 @@ from khenche.topics.thesaurus import Thesaurus, load_thesaurus
 _SAMPLE = 60_000  # the remarks that words are learned from
 _NAMED_FROM = 160  # the remarks that a name is chosen from
 _MOST_TOPICS = {"complaint": 200, "request": 50, "praise": 100}
+_OF_ANYTHING = ("sạch", "cũ")  # qualities that are one problem, whatever has them
 _KIND_ORDER: tuple[Kind, ...] = ("complaint", "request", "praise", "neutral")
 
 Places = NDArray[np.uint32]
@@ -113,15 +114,21 @@ class _Grouping:
     def _largest(self, of_thing: dict[Any, Places]) -> Iterator[_Group]:
         """In order, so that the larger of two topics gets the name that would suit both."""
         sizes = dict(self._remarks.group_by("kind").agg(pl.col("row").n_unique()).iter_rows())
-        by_thing = defaultdict[tuple[Kind, str], dict[str, Places]](dict)
+        by_thing = defaultdict(dict[str, Places], {(kind, ""): {} for kind in sizes})
         for (kind, thing, quality), places in of_thing.items():
             by_thing[kind, thing][quality] = places
-        groups = []
-        for (kind, thing), by_quality in by_thing.items():
+        groups, placed = [], np.zeros(len(self._rows), bool)
+        # The bare qualities come last, to take in what is said of things too rare for a topic.
+        for (kind, thing), by_quality in sorted(by_thing.items(), key=lambda one: not one[0][1]):
             least = max(3, round(log10(sizes[kind]) + 0.5)) + thing.startswith(OWN)
+            for quality in () if thing else _OF_ANYTHING:
+                said = [own for key, own in of_thing.items() if key[::2] == (kind, quality)]
+                places = np.unique(np.concatenate([self._rows[:0], *said]))
+                by_quality[quality] = places[~placed[places]]
             for quality, places in self._split(thing, by_quality, least, sizes[kind]):
                 if len(places) >= least and (count := len(self._rows_of(places))) >= least:
                     groups.append((-count, _KIND_ORDER.index(kind), thing, quality, places))
+                    placed[places] = True
         left = dict(_MOST_TOPICS)
         for _, order, thing, quality, places in sorted(groups, key=lambda group: group[:4]):
             if left[kind := _KIND_ORDER[order]]:

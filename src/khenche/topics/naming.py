@@ -211,7 +211,8 @@ class Namer:
         anchor, left = terms[place], self._clause(reversed(terms[:place]))[::-1]
         right = self._clause(terms[place + 1 :])
         before, (after, gist) = self._before(left), self._after(right)
-        if gist == self._known.qualities.get(anchor):  # "chậm, trễ" says it once
+        # "chậm, trễ" says it once, and "lâu" is no thing that can be "mỏng".
+        if anchor in self._known.qualities and gist in self._known.qualities.values():
             after = gist = ""
         if negated := any(self._role(term) == "negation" for term in before):
             after = gist = ""

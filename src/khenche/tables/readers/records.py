@@ -87,6 +87,7 @@ def read_records(records: Iterable[str], source: Source) -> Iterator[pl.DataFram
 def _line_records(source: Source) -> Iterator[_Entry]:
     """A record that a stray line break has cut is put together again."""
     cut: list[tuple[int, str]] = []
+    parse = _parse_result if source.options.results else _parse
     for number, line in enumerate(chain(source.lines(), [None]), 1):
         if cut and (line is None or line.lstrip("\ufeff").startswith("{")):
             record = _parse("\n".join(piece for _, piece in cut), _LENIENT)
@@ -102,7 +103,7 @@ def _line_records(source: Source) -> Iterator[_Entry]:
             cut = []
         if line is None or not (cut or (text := line.strip().lstrip("\ufeff"))):
             continue
-        if not cut and isinstance(record := _parse(text), dict):
+        if not cut and isinstance(record := parse(text), dict):
             yield _Entry(record, text, number)
         else:
             cut.append((number, line))
@@ -125,6 +126,21 @@ def _parse(text: str, decoder: json.JSONDecoder = _DECODER) -> Any:
         return _Fault(error.lineno, f"invalid JSON ({cause})")
     except (RecursionError, ValueError):
         return _Fault(1, "the record is nested too deeply, or has a number of thousands of digits")
+
+
+def _parse_result(text: str) -> Any:
+    """Our own lists stay text. They are most of a line, and polars decodes them much faster."""
+    rest, lists = text, {}
+    for key in ("remarks", "opinions"):
+        before, opening, after = rest.rpartition(f',"{key}":[{{')
+        items, closing, after = after.partition('}],"')
+        if opening and closing:
+            rest, lists[key] = f'{before},"{key}":null,"{after}', f"[{{{items}}}]"
+    record = _parse(rest)
+    # Otherwise a cut fell inside a string, or inside a user's own record.
+    if isinstance(record, dict) and all(record.get(key, "") is None for key in lists):
+        return record | lists
+    return _parse(text)
 
 
 def _by_column(document: Record) -> list[Record]:
@@ -197,6 +213,8 @@ def _frame(entries: list[_Entry], source: Source) -> pl.DataFrame:
         for name, inner in _inner_fields(key, values):
             if name not in keys:
                 columns[_valid(name)] = inner
+    if source.options.results:
+        return pl.DataFrame({**columns, LINE: lines})
     own = [
         text or _SURROGATE.sub(_escaped, _encode(record))
         for record, text in zip(records, texts, strict=True)

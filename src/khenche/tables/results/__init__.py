@@ -56,13 +56,14 @@ class Results:
 
 def read_results(path: Path, options: ReadOptions | None = None) -> Results:
     """In a spreadsheet the cells count, since people correct them, and the lists follow."""
+    options = replace(options or ReadOptions(), results=True)
     table = load_table(path, options)
     if not (headers := find_result_headers(table.frame, typed=table.typed)):
         raise KhencheError(
             f"{path} does not hold results: it lacks columns such as 'polarity' and 'opinions'. "
             "Make them with `khenche analyze FILE -o RESULTS`."
         )
-    results = parse_results(table.frame, headers, table.place, options.columns if options else ())
+    results = parse_results(table.frame, headers, table.place, options.columns)
     if not results.text_column:
         raise KhencheError(
             f"{path} has lost its column of reviews. Name it with --column, or analyse again."

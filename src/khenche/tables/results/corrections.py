@@ -53,6 +53,7 @@ def follow_corrections(
 def edited_sides(results: pl.DataFrame, edited: pl.Series) -> tuple[pl.DataFrame, pl.DataFrame]:
     """As cells before and after, where people edit the list of opinions itself."""
     chosen = pl.col("row").is_in(edited.implode())
+    results = results.clear() if edited.is_empty() else results
     remarked = aspect_sides(results.with_columns(pl.col("opinions").list.head(0))).filter(chosen)
     stated = each(results, "opinions").select(remarked.columns).filter(chosen)
     # One verdict cannot speak against remarks on both sides.
