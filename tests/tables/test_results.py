@@ -12,7 +12,7 @@ from khenche.columns import result_columns
 from khenche.pipeline import Job, run_job
 from khenche.tables.cells import written_name
 from khenche.tables.reading import read_table
-from khenche.tables.results import read_results
+from khenche.tables.results import read_results, read_results_in_parts
 from khenche.tables.source import ReadOptions
 
 FORMATS = ["csv", "tsv", "xlsx", "jsonl", "parquet"]
@@ -41,6 +41,35 @@ def test_rows_and_results_come_back(run, analyzer, rows, reviews, save, suffix):
     assert found.text_column == "Nội dung"
     assert_same(found, analyzer.analyze_many(reviews, domain="hotel"))
     assert found.results["opinions"].list.len().sum() > 0
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+def test_parts_add_up_to_the_whole(run, rows, save, suffix, monkeypatch):
+    whole = read_results(path := run(save(rows), suffix))
+    monkeypatch.setattr("khenche.tables.table.CHUNK_ROWS", 2)
+    parts = list(read_results_in_parts(path))
+    assert [part.text_column for part in parts] == [whole.text_column] * 3
+    assert_frame_equal(pl.concat(part.frame for part in parts), whole.frame)
+    assert_frame_equal(pl.concat(part.results for part in parts), whole.results)
+
+
+def test_a_fault_in_a_later_part_is_named_by_its_line(run, rows, save, monkeypatch):
+    *lines, last = (path := run(save(rows), "jsonl")).read_text("utf-8").splitlines()
+    path.write_text("\n".join([*lines, last.replace('"kind"', '"sort"')]), "utf-8")
+    monkeypatch.setattr("khenche.tables.table.CHUNK_ROWS", 2)
+    with pytest.raises(KhencheError, match="line 6, column 'remarks'"):
+        list(read_results_in_parts(path))
+
+
+def test_what_only_looks_like_our_lists_is_left_whole(save):
+    remark = {"kind": "complaint", "aspects": [], "confidence": 1.0, "start": 0, "end": 6}
+    inner = {"id": 1, "opinions": [{"of": "mine"}], "seen": True}
+    record = {"review": "bẩn}],", "mine": inner, "polarity": "negative", "confidence": 1.0}
+    record |= {"domain": "hotel", "opinions": [], "remarks": [remark | {"evidence": "bẩn}],"}]}
+    line = json.dumps(record | {"spam_probability": 0.0}, separators=(",", ":"))
+    found = read_results(save(line, "results.jsonl"))
+    assert json.loads(found.frame["mine"].item()) == inner
+    assert found.results["remarks"].item().struct.field("evidence").to_list() == ["bẩn}],"]
 
 
 @pytest.mark.parametrize("suffix", FORMATS)

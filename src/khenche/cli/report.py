@@ -65,9 +65,9 @@ def report(
     lang: Lang = "vi",
 ) -> None:
     """Make the report from earlier results: one HTML file that works offline."""
-    from khenche.findings import find
+    from khenche.findings import Collector
     from khenche.report import check_language, check_report_name, write_findings
-    from khenche.tables.results import read_results
+    from khenche.tables.results import read_results_in_parts
     from khenche.topics import write_topic_list
 
     inputs = list(filter(None, (results, topics, alerts)))
@@ -77,9 +77,12 @@ def report(
     check_report_name(output)
     lang = check_language(lang)
     options = findings_options(group_by, date, stars, topics, alerts)
-    table = read_results(results)
-    findings = find(table, options)
-    note(*table.notes, *write_findings(findings, output, lang), f"Wrote the report to {output}.")
+    collector, notes = Collector(options), []
+    for part in read_results_in_parts(results):
+        collector.add(part)
+        notes += part.notes
+    findings = collector.findings()
+    note(*notes, *write_findings(findings, output, lang), f"Wrote the report to {output}.")
     if save_topics:
         write_topic_list(findings.topics, save_topics)
         note(f"Wrote the topics to {save_topics}.")

@@ -102,7 +102,7 @@ def topic_column(found: Iterable[tuple[int, str, Polarity]], height: int) -> pl.
 def each(results: pl.DataFrame, field: str) -> pl.DataFrame:
     """A row for each of a list field's items, with its review's index in `row`."""
     rows = results.select(field).with_row_index("row")
-    return rows.filter(pl.col(field).list.len() > 0).explode(field).unnest(field)
+    return rows.explode(field, empty_as_null=False, keep_nulls=False).unnest(field)
 
 
 def by_row(items: pl.DataFrame, gathered: pl.Expr, height: int) -> pl.Series:

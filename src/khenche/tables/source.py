@@ -1,13 +1,12 @@
 """A file or sheet being read: how to read it, its lines, and what its reader learns about it."""
 
 import codecs
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from khenche.errors import KhencheError, Note
 
@@ -100,14 +99,15 @@ class Source:
         count = 0
         try:
             with self.path.open(encoding=encoding, newline="") as text:
-                while block := text.read(_BLOCK_CHARACTERS) + text.readline(self.longest_line):
+                while lines := self._block(text):
+                    too_long = len(lines[-1]) >= self.longest_line
                     if not count:
-                        if block[:1000].count("\0") > len(block[:1000]) / 10:
+                        start = "".join(lines[:1000])[:1000]
+                        if start.count("\0") > len(start) / 10:
                             raise self._wrong_encoding(encoding)
-                        block = block.lstrip("\ufeff")
-                    lines = io.StringIO(block, newline="").readlines()
+                        lines[:1] = filter(None, [lines[0].lstrip("\ufeff")])
                     count += len(lines)
-                    if lines and len(lines[-1]) >= self.longest_line:
+                    if too_long:
                         raise self.refusal(
                             "{file}, line {line}: the line is past the limit of {limit:,} "
                             "characters. Give each review a line of its own.",
@@ -124,6 +124,13 @@ class Source:
             ) from None
         except UnicodeError:
             raise self._wrong_encoding(encoding) from None
+
+    def _block(self, text: TextIO) -> list[str]:
+        lines, size = [], 0
+        while size < _BLOCK_CHARACTERS and (line := text.readline(self.longest_line)):
+            lines.append(line)
+            size += len(line)
+        return lines
 
     def _wrong_encoding(self, encoding: str) -> KhencheError:
         with self.path.open(encoding=encoding, errors="replace") as text:

@@ -107,7 +107,7 @@ class Things:
         for place, word in enumerate(words):
             home = OWN + word
             companion, shared = (beside[word].most_common(1) or [("", 0)])[0]
-            likeness = vectors[:place] @ vectors[place]
+            likeness = np.einsum("ij,j", vectors[:place], vectors[place])  # `@` wakes BLAS threads
             if shared >= max(3, _COMPANION * counts[word]):
                 home = placed[companion[1:]] if companion.startswith(OWN) else companion
             elif place and likeness.max() >= _SYNONYM:

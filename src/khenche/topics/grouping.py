@@ -22,7 +22,7 @@ from khenche.topics.records import EVIDENCE, Topic, TopicList
 from khenche.topics.thesaurus import Thesaurus, load_thesaurus
 
 _SAMPLE = 60_000  # the remarks that words are learned from
-_NAMED_FROM = 160  # the remarks that a name is chosen from
+_NAMED_FROM = 120  # the remarks that a name is chosen from
 _MOST_TOPICS = {"complaint": 200, "request": 50, "praise": 100}
 _OF_ANYTHING = ("sạch", "cũ")  # qualities that are one problem, whatever has them
 _KIND_ORDER: tuple[Kind, ...] = ("complaint", "request", "praise", "neutral")

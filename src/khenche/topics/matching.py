@@ -113,7 +113,9 @@ class NamedTopics:
             within = np.isin(clues.owners, matched.get(name, np.array([], int)), kind="table")
             scores = np.bincount(clues.ids[within], minlength=len(seen)) / (totals + _DOUBT)
             if seeds:
-                scores += trust * (vectors @ np.array(list(map(vector, seeds))).T).max(axis=1)
+                # Not `@`, whose BLAS threads would spin.
+                likeness = np.einsum("ij,kj->ik", vectors, np.array(list(map(vector, seeds))))
+                scores += trust * likeness.max(axis=1)
             for place in np.flatnonzero(scores >= _LEAST_AFFINITY).tolist():
                 if scores[place] > self._strengths.get(clue := seen[place], 0):
                     self._strengths[clue], self._pointers[clue] = scores[place], name

@@ -5,7 +5,7 @@ gives them their types, `checksum` shows edited rows, and `corrections` makes th
 """
 
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -35,6 +35,9 @@ from khenche.tables.results.fields import json_cells, read_fields, read_topics
 from khenche.tables.results.headers import ResultHeaders, find_result_headers
 from khenche.tables.review_column import review_scores
 from khenche.tables.source import ReadOptions
+from khenche.threads import map_ahead
+
+_PARTS_AT_ONCE = 2
 
 
 @dataclass(frozen=True)
@@ -56,19 +59,44 @@ class Results:
 
 def read_results(path: Path, options: ReadOptions | None = None) -> Results:
     """In a spreadsheet the cells count, since people correct them, and the lists follow."""
-    options = replace(options or ReadOptions(), results=True)
-    table = load_table(path, options)
-    if not (headers := find_result_headers(table.frame, typed=table.typed)):
+    [results] = _read(path, options or ReadOptions(), whole=True)
+    return results
+
+
+def read_results_in_parts(path: Path) -> Iterator[Results]:
+    """In the rows' order. A spreadsheet is one part, since all its cells tell what a column is."""
+    return _read(path, ReadOptions(), whole=False)
+
+
+def _read(path: Path, options: ReadOptions, *, whole: bool) -> Iterator[Results]:
+    table = load_table(path, replace(options, results=True))
+    whole = whole or not table.typed
+    frames = iter([table.frame]) if whole else (frame for frame, _ in table.chunks())
+    frame = next(frames)
+    if not (headers := find_result_headers(frame, typed=table.typed)):
         raise KhencheError(
             f"{path} does not hold results: it lacks columns such as 'polarity' and 'opinions'. "
             "Make them with `khenche analyze FILE -o RESULTS`."
         )
-    results = parse_results(table.frame, headers, table.place, options.columns)
+    results = parse_results(frame, headers, table.place, options.columns)
     if not results.text_column:
         raise KhencheError(
             f"{path} has lost its column of reviews. Name it with --column, or analyse again."
         )
-    return replace(results, notes=table.notes)
+    yield replace(results, notes=table.notes)
+
+    def parse(part: tuple[int, pl.DataFrame]) -> Results:
+        start, rows = part
+        return parse_results(rows, headers, lambda at: table.place(start + at), text_column)
+
+    text_column = (results.text_column,)
+    yield from map_ahead(parse, _numbered(frames, frame.height), _PARTS_AT_ONCE)
+
+
+def _numbered(frames: Iterable[pl.DataFrame], start: int) -> Iterator[tuple[int, pl.DataFrame]]:
+    for frame in frames:
+        yield start, frame
+        start += frame.height
 
 
 def is_corrected(path: Path, inputs: Collection[str] = ()) -> bool:
