@@ -167,3 +167,10 @@ def test_python_finds_the_reports_topics(analyzer):
     texts = [None, "The room was dirty", *["Phòng rất bẩn."] * 3]
     topics = khenche.find_topics(analyzer.analyze_many(texts, domain="hotel"), NAMED)
     assert [(topic.name, topic.rows) for topic in topics] == [("Vệ sinh", (2, 3, 4))]
+
+
+def test_a_topic_is_quoted_first_where_its_name_is_borne_out(found):
+    scattered = "- [- không gì để chê mà cứ trưa là dọn phòng một lần]"
+    reviews = [scattered, "- [- cả tuần không dọn phòng]", "- [- không dọn phòng]"]
+    [topic] = found(reviews).topics
+    assert (topic.name, topic.quotes[0].evidence) == ("không dọn phòng", "cả tuần không dọn phòng")

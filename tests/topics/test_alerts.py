@@ -43,6 +43,8 @@ def alerted(marked):
         ("Không có thảm làm mẹ tôi ngã", "chấn thương"),
         ("Trán con tôi rách một đường", "chấn thương"),
         ("Nhận cọc xong họ bỏ trốn", "lừa đảo"),
+        ("Cháo nóng bắn lên người tôi", "chấn thương"),
+        ("Vali bị bẻ khóa", "trộm cắp"),
     ],
 )
 def test_one_report_is_enough(alerted, review, name):
@@ -63,6 +65,9 @@ def test_one_report_is_enough(alerted, review, name):
         "Trộm vía dùng ổn",
         "Không hề làm da bị kích ứng",
         "Ghế bị gãy chân",
+        "Mụn đầu trắng bớt sưng đỏ",
+        "Mở lên là màn hình đen thui",
+        "Tướng Tào Tháo yếu quá",
         "Bạn tôi đợi ở ngã tư",
         "Bóng đèn bị cháy",
         "Có con gián trong phòng",

@@ -93,6 +93,16 @@ def test_a_wide_thing_is_parted_by_what_is_said(remarks):
     assert rows(group_remarks(remarks(reviews))) == [(0, 1, 2, 3, 4, 5), (6, 7, 8, 9)]
 
 
+def test_dirt_on_things_too_rare_for_a_topic_is_one_topic(remarks):
+    reviews = ["[khăn] bẩn", "[rèm] dơ", "[ấm đun] bẩn", "[tivi] nhỏ", *["[hồ bơi] bẩn"] * 3]
+    assert sorted(rows(group_remarks(remarks(reviews)))) == [(0, 1, 2), (4, 5, 6)]
+
+
+def test_a_booking_is_blamed_only_where_it_went_wrong(remarks):
+    reviews = ["đặt phòng có [tivi] mà tivi hỏng", "đặt phòng rồi mà báo hết phòng"] * 3
+    assert sorted(rows(group_remarks(remarks(reviews)))) == [(0, 2, 4), (1, 3, 5)]
+
+
 def test_a_hint_counts_only_where_the_file_bears_it_out(remarks):
     assert rows(group_remarks(remarks([*TELEVISION, "ít [kênh] quá"]))) == [(0, 1, 2, 3, 4)]
     assert rows(group_remarks(remarks([*FRIDGE, "ít [kênh] quá"]))) == [(0, 1, 2)]

@@ -32,6 +32,12 @@ def test_a_wide_topic_takes_in_its_members(remarks):
     }
 
 
+def test_a_topic_takes_in_related_things_unless_they_have_their_own(remarks):
+    frame = remarks(["[pin] yếu", "[sạc] hỏng"])
+    assert found(frame, "Pin") == {("Pin", "complaint"): (0, 1)}
+    assert found(frame, "Pin\nSạc") == {("Pin", "complaint"): (0,), ("Sạc", "complaint"): (1,)}
+
+
 @pytest.mark.parametrize("review", ["{-.}", "{=tạm}", "{-\u200b}"])
 def test_remarks_with_no_telling_word_match_nothing(remarks, review):
     assert group_remarks(remarks([review]), {"Pin": ("sạc",), "\u200b": ()}) == ()
