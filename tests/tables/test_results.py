@@ -10,6 +10,7 @@ from polars.testing import assert_frame_equal
 from khenche import KhencheError, Opinion, Result, analyze_frame
 from khenche.columns import result_columns
 from khenche.pipeline import Job, run_job
+from khenche.records import Records
 from khenche.tables.cells import written_name
 from khenche.tables.reading import read_table
 from khenche.tables.results import read_results, read_results_in_parts
@@ -143,6 +144,10 @@ class AspectsOnly:
     def analyze_many(self, texts, *, domain):
         opinions = (Opinion("GIÁ", "negative"), Opinion("DOMAIN", "neutral"))
         return [Result(text, None, None, domain, opinions if text else ()) for text in texts]
+
+    def analyze_into(self, convert, texts, domain):
+        results = self.analyze_many(texts, domain=domain)
+        return [convert(Records.of(Result, results))], list(range(len(results)))
 
 
 @pytest.mark.parametrize("suffix", FORMATS)

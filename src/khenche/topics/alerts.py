@@ -124,8 +124,8 @@ class _Watch:
         self._phrases = PhraseTree(
             [*self._rules.sure, *self._roles, *self._story, *self._life], known.fillers
         )
-        phrases = self._phrases.find_all(_counted(sample.str.head(1000))).phrases
-        stories = len(phrases[phrases.among(self._story)].first().ids)
+        said = self._phrases.find_all(_counted(sample.str.head(1000))).phrases
+        stories = len(said[said.among(self._story)].first().ids)
         self._of_stories = stories >= max(10, _OF_STORIES * len(sample))
 
     def suspects(self, texts: pl.Series) -> Iterator[tuple[int, _Review]]:

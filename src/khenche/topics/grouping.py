@@ -1,7 +1,6 @@
 """From a file's remarks to its topics: learn on a sample, place every remark, then name."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from math import ceil, log10
@@ -114,9 +113,9 @@ class _Grouping:
     def _largest(self, of_thing: dict[Any, Places]) -> Iterator[_Group]:
         """In order, so that the larger of two topics gets the name that would suit both."""
         sizes = dict(self._remarks.group_by("kind").agg(pl.col("row").n_unique()).iter_rows())
-        by_thing = defaultdict(dict[str, Places], {(kind, ""): {} for kind in sizes})
+        by_thing: dict[tuple[Kind, str], dict[str, Places]] = {(kind, ""): {} for kind in sizes}
         for (kind, thing, quality), places in of_thing.items():
-            by_thing[kind, thing][quality] = places
+            by_thing.setdefault((kind, thing), {})[quality] = places
         groups, placed = [], np.zeros(len(self._rows), bool)
         # The bare qualities come last, to take in what is said of things too rare for a topic.
         for (kind, thing), by_quality in sorted(by_thing.items(), key=lambda one: not one[0][1]):
@@ -137,7 +136,7 @@ class _Grouping:
 
     def _rows_of(self, places: Places) -> Places:
         rows = self._rows[places]  # in order, as the places are
-        return rows[np.append(True, rows[1:] != rows[:-1])]
+        return rows.compress(np.append(True, rows[1:] != rows[:-1]))
 
     def _split(
         self, thing: str, by_quality: dict[str, Places], least: int, reviews: int
