@@ -36,6 +36,7 @@ SPECIALIST = {
 STUDENT_SHARE = 0.6  # of the lessons; the experts read them all
 STUDENT = Training(_labelled(1, 192, 4096, 4e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)
 EXPERT = Training(_labelled(1, 128, 3072, 3e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)
+EXPERT_EPOCHS = {"hotel": 2, "restaurant": 2}  # Their aspects are the most and the subtlest.
 CAMPAIGN = Training(_labelled(12, 32, 2048, 4e-3, **_WARY), 0.3, 0.1, 0.1, ships=True)
 
 # The domains that share their teachers.

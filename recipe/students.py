@@ -34,7 +34,9 @@ class Students(Teachers):
             table.requires_grad_(False)
         repeats = lessons.repeats * shares_read(self.lessons, (domain,))
         dataset = replace(lessons, repeats=repeats)
-        return self.train(f"expert-{domain}", start, dataset, settings.EXPERT)
+        schedule = replace(settings.EXPERT.schedule, epochs=settings.EXPERT_EPOCHS.get(domain, 1))
+        training = settings.EXPERT._replace(schedule=schedule)
+        return self.train(f"expert-{domain}", start, dataset, training)
 
     @cached_property
     def lessons(self) -> Reviews:
