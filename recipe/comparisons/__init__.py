@@ -2,15 +2,17 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from khenche.comparisons.finder import NETWORK_FILE, VOCABULARY_FILE
+from khenche.comparisons.finder import GATE_FILE, GLANCE, NETWORK_FILE, VOCABULARY_FILE, around
 from khenche.comparisons.records import LABELS
 from khenche.files import replacing
 from khenche.model.vocabulary import MASK, RESERVED, Vocabulary
@@ -26,9 +28,12 @@ from recipe.comparisons.examples import (
     read_invented,
     read_marked,
 )
-from recipe.comparisons.network import Ensemble, Tagger
+from recipe.comparisons.network import Ensemble, Gate, Tagger
+from recipe.workspace import log
 
 ARTICLES, CORPUS = "vlsp2023/train.txt", "corpus/reviews.parquet"
+
+Network = TypeVar("Network", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -36,8 +41,9 @@ class Settings:
     """A few values of the rate, the epochs and the swaps were compared on dev data."""
 
     taggers: int = 3
-    words: int = 4_400
-    epochs: int = 22
+    words: int = 5_000
+    epochs: int = 14
+    gate_batches: int = 1_500
     batch: int = 32
     rate: float = 5e-3
     dropout: float = 0.3
@@ -46,6 +52,7 @@ class Settings:
     unaccented: float = 0.08  # of reviews
     joined: float = 0.25  # of reviews
     plain: float = 0.5  # The cues that compare nothing are many, so an epoch takes this share.
+    invented: float = 0.3  # Each epoch takes fewer invented articles, and the last this share.
     bfloat16: bool = False
     seed: int = 0
 
@@ -67,21 +74,30 @@ def train_finder(
     folder.mkdir(exist_ok=True)
     articles = read_articles(data / ARTICLES) if (data / ARTICLES).exists() else ()
     marked = read_marked(data / CORPUS, "train") if (data / CORPUS).exists() else ()
-    sources = (
-        list(as_examples([*articles, *read_invented("articles")])),
-        list(as_examples([*marked, *read_invented("reviews")])),
-    )
-    own = _choose_words(vocabulary, [*sources[0], *sources[1]], settings.words)
+    real, invented = list(as_examples(articles)), list(as_examples(read_invented("articles")))
+    reviews = list(as_examples([*marked, *read_invented("reviews")]))
+    own = _choose_words(vocabulary, [*real, *invented, *reviews], settings.words)
     table = encoder.table().detach().cpu()[[vocabulary.words.index(word) for word in own.words]]
     torch.manual_seed(settings.seed)
     draw = random.Random(settings.seed)
     taggers = [Tagger(encoder, settings.dropout) for _ in range(settings.taggers)]
-    for tagger in taggers:
-        epochs = (_questions(*sources, own, settings, draw) for _ in range(settings.epochs))
-        batches = [one for epoch in epochs for one in _batches(list(epoch), settings.batch, draw)]
-        _fit(Ensemble(table, [tagger]), batches, settings)
-    with replacing(folder / VOCABULARY_FILE) as words, replacing(folder / NETWORK_FILE) as network:
+    for number, tagger in enumerate(taggers, 1):
+        batches: list[list[_Question]] = []
+        for share in torch.linspace(1, settings.invented, settings.epochs).tolist():
+            some = [*real, *draw.sample(invented, round(share * len(invented)))]
+            questions = list(_questions(some, reviews, own, settings, draw))
+            batches += _batches(questions, settings.batch, draw)
+        log(f"tagger {number}: {len(batches):,} batches")
+        _fit(Ensemble(table, [tagger]), _tagging_loss, batches, settings)
+    gate = Gate(table, settings.dropout)
+    _fit(gate, _gate_loss, batches[: settings.gate_batches], settings)
+    with (
+        replacing(folder / VOCABULARY_FILE) as words,
+        replacing(folder / GATE_FILE) as gate_file,
+        replacing(folder / NETWORK_FILE) as network,
+    ):
         own.write(words)
+        gate.export(gate_file)
         Ensemble(table, taggers).export(network)
 
 
@@ -107,7 +123,7 @@ def _questions(
                 example = joined(swap(draw.choice(reviews)), example)
             words = [token.word for token in example.tokens]
             if source is reviews and draw.random() < settings.unaccented:
-                words = list(map(strip_accents, words))
+                words = [strip_accents(word) or word for word in words]  # A stray accent stays.
             ids = list(map(vocabulary.id_of, words))
             shapes = [token.shape for token in example.tokens]
             for cue in (place for place, token in enumerate(example.tokens) if token.is_cue):
@@ -122,7 +138,12 @@ def _batches(questions: list[_Question], size: int, draw: random.Random) -> list
     return draw.sample(batches, len(batches))
 
 
-def _fit(network: Ensemble, batches: Sequence[list[_Question]], settings: Settings) -> None:
+def _fit(
+    network: Network,
+    loss_of: Callable[[Network, list[_Question], float], Tensor],
+    batches: Sequence[list[_Question]],
+    settings: Settings,
+) -> None:
     optimizer = torch.optim.AdamW(
         network.parameters(), settings.rate, weight_decay=0.05, fused=True
     )
@@ -133,7 +154,7 @@ def _fit(network: Ensemble, batches: Sequence[list[_Question]], settings: Settin
     network.train()
     for batch in batches:
         with torch.autocast("cpu", torch.bfloat16, settings.bfloat16):
-            loss = _loss(network, batch, settings.masked)
+            loss = loss_of(network, batch, settings.masked)
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimizer.step()
@@ -141,7 +162,16 @@ def _fit(network: Ensemble, batches: Sequence[list[_Question]], settings: Settin
         rates.step()
 
 
-def _loss(network: Ensemble, batch: list[_Question], masked: float) -> Tensor:
+def _gate_loss(gate: Gate, batch: list[_Question], masked: float) -> Tensor:
+    ids = torch.tensor([around(one.ids, one.cue) for one in batch])
+    hidden = (torch.rand(ids.shape) < masked) & (torch.arange(ids.shape[1]) != GLANCE)
+    compares = torch.tensor([float(bool(one.marks)) for one in batch])
+    return functional.binary_cross_entropy_with_logits(
+        gate(ids.masked_fill(hidden, MASK)), compares
+    )
+
+
+def _tagging_loss(network: Ensemble, batch: list[_Question], masked: float) -> Tensor:
     """Where a cue has several comparisons, they share its weight."""
     ids = pad_sequence([torch.tensor(one.ids) for one in batch], batch_first=True)
     shapes = pad_sequence([torch.tensor(one.shapes) for one in batch], batch_first=True)

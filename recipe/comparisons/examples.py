@@ -5,19 +5,21 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple, cast
 
 import polars as pl
 
 from khenche.comparisons.comom import positions_in, read_comom
-from khenche.comparisons.records import LABELS, Label
+from khenche.comparisons.records import Label
 from khenche.comparisons.sentences import LONGEST, sentences_with_cues
 
 MARKED = Path(__file__).with_name("marked.tsv")
 
 _BRACKETS = "<{(["  # in the order of the elements
 _MARK = re.compile(r"[«<{(\[]([^»>})\]]*).")
+_CLAUSE = re.compile(r"\|(\S*) ")
 # With these, the aspect decides which is better: "giá cao hơn", "độ bền cao hơn".
 _SCALES = {
     "cao",
@@ -69,15 +71,28 @@ def read_articles(path: Path) -> Iterator[MarkedText]:
 def read_invented(kind: str) -> Iterator[MarkedText]:
     for section in MARKED.with_name(f"invented-{kind}.txt").read_text("utf-8").split("\n## ")[1:]:
         label, *lines = section.strip().splitlines()
-        for line in lines:
-            spans = {
-                mark[0][0]: range(mark.start() - 2 * before, mark.end() - 2 * before - 2)
-                for before, mark in enumerate(_MARK.finditer(line))
-            }
-            if "«" in spans:
-                spans["<"] = spans["{"] = spans["«"]
-            mark = Mark(tuple(map(spans.get, _BRACKETS)), cast(Label, label))
-            yield _MARK.sub(r"\1", line), [mark] if label in LABELS else []
+        yield from (unmarked(line, label) for line in lines)
+
+
+def unmarked(line: str, label: str) -> MarkedText:
+    """An invented line's text and comparisons. The files' headers describe the notation."""
+    parts = [label, *_CLAUSE.split(line)]
+    text, clauses = "", []
+    for written, clause in zip(parts[::2], parts[1::2], strict=True):
+        spans: dict[str, list[range | None]] = {bracket: [] for bracket in _BRACKETS}
+        for before, mark in enumerate(_MARK.finditer(clause)):
+            start = len(text) + mark.start() - 2 * before
+            for bracket in mark[0][0].replace("«", "<{"):
+                spans[bracket].append(range(start, start + len(mark[1])))
+        text += _MARK.sub(r"\1", clause)
+        clauses.append((cast(Label, written or label), spans))
+    marks = []
+    for own_label, spans in clauses:
+        for shared in "<{":
+            spans[shared] = spans[shared] or next((c[shared] for _, c in clauses if c[shared]), [])
+        choices = (own or [None] for own in spans.values())
+        marks += [Mark(elements, own_label) for elements in product(*choices) if elements[-1]]
+    return text, marks
 
 
 def read_marked(corpus: Path, part: str) -> Iterator[MarkedText]:

@@ -1,4 +1,4 @@
-"""The finder's network. It reads a sentence with one cue marked, and answers for that cue."""
+"""The finder's networks. A gate glances at each cue, and taggers read those that it lets pass."""
 
 import warnings
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 from torch.nn import functional
 
+from khenche.comparisons.finder import GLANCE
 from khenche.comparisons.records import ELEMENTS, LABELS
 from khenche.comparisons.sentences import SHAPES
 from khenche.training.encoder import Encoder
@@ -18,6 +19,33 @@ from khenche.training.encoder import Encoder
 _REACH = 12  # Tokens further from the cue are all just "far".
 _HIDDEN = 128
 _NEVER = -1e4
+
+Axes = dict[str, dict[int, str]]  # for each input or output, those whose size varies
+
+
+class Gate(nn.Module):
+    """The log odds that a cue compares, from the few words around it."""
+
+    def __init__(self, table: Tensor, dropout: float, size: int = 32) -> None:
+        super().__init__()
+        directions = torch.linalg.svd(table - table.mean(0), full_matrices=False).Vh[:size]
+        self.layers = nn.Sequential(
+            nn.Embedding.from_pretrained(table @ directions.T / 2, freeze=False),  # type: ignore[no-untyped-call]
+            nn.Flatten(),
+            nn.Dropout(dropout),
+            nn.Linear((2 * GLANCE + 1) * len(directions), _HIDDEN),
+            nn.ReLU(),
+            nn.Linear(_HIDDEN, 1),
+            nn.Flatten(0),
+        )
+
+    def forward(self, ids: Tensor) -> Tensor:
+        odds: Tensor = self.layers(ids)
+        return odds
+
+    def export(self, path: Path) -> None:
+        ids = torch.ones(2, 2 * GLANCE + 1, dtype=torch.long)
+        _export(self, (ids,), {"ids": {0: "cue"}}, {"odds": {0: "cue"}}, path)
 
 
 class Tagger(nn.Module):
@@ -89,19 +117,25 @@ class Ensemble(nn.Module):
         rows, tokens = {0: "cue"}, {0: "cue", 1: "token"}
         inputs = {"ids": tokens, "shapes": tokens, "cues": rows, "lengths": rows}
         outputs = {"labels": rows, "spans": {0: "cue", 2: "span"}}
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # The tracing exporter is the one that handles LSTMs.
-            torch.onnx.export(
-                self.cpu().eval(),
-                (ids, ids.clone(), torch.tensor([0, 1]), torch.tensor([3, 2])),
-                path,
-                dynamo=False,
-                opset_version=17,
-                input_names=list(inputs),
-                output_names=list(outputs),
-                dynamic_axes=inputs | outputs,
-            )
-        onnx.save(_stored_in_int8(onnx.load(path)), path)
+        sample = ids, ids.clone(), torch.tensor([0, 1]), torch.tensor([3, 2])
+        _export(self, sample, inputs, outputs, path)
+
+
+def _export(
+    network: nn.Module, sample: tuple[Tensor, ...], inputs: Axes, outputs: Axes, path: Path
+) -> None:
+    with warnings.catch_warnings(action="ignore"):  # The tracing exporter handles LSTMs.
+        torch.onnx.export(
+            network.cpu().eval(),
+            sample,
+            path,
+            dynamo=False,
+            opset_version=17,
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_axes=inputs | outputs,
+        )
+    onnx.save(_stored_in_int8(onnx.load(path)), path)
 
 
 def _stored_in_int8(model: onnx.ModelProto) -> onnx.ModelProto:

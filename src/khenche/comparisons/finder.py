@@ -1,25 +1,28 @@
-"""Runs the bundled network on each cue, and turns its scores into comparisons."""
+"""Runs the bundled networks on each cue, and turns their scores into comparisons."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import islice, product
+from itertools import compress, islice, product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 from khenche.analyzer import checked_texts
 from khenche.comparisons.records import LABELS, Comparison, Label, Span
 from khenche.comparisons.sentences import Sentence, sentences_with_cues
-from khenche.model.vocabulary import Vocabulary
+from khenche.model.batching import batches
+from khenche.model.graph import onnxruntime  # type: ignore[attr-defined]  # with its telemetry off
+from khenche.model.vocabulary import PADDING, Vocabulary
 
 BUNDLED = Path(__file__).with_name("bundled")
-NETWORK_FILE, VOCABULARY_FILE = "finder.onnx", "words.txt"
+GATE_FILE, NETWORK_FILE, VOCABULARY_FILE = "gate.onnx", "finder.onnx", "words.txt"
+GLANCE = 6  # The gate sees this many tokens on each side of a cue.
 
-# Both were chosen on dev data.
+# These three were chosen on dev data.
+_LEAST_ODDS = -3.0  # the gate's, as a logarithm
 THRESHOLD = 0.8
 _SECOND_SPAN = 0.1
 _LISTING = {",", "và", "lẫn", "hay", "hoặc", "&"}
@@ -28,10 +31,16 @@ _WISH = re.compile(
     r"\b(?:mong(?! đợi| chờ| manh)|h[yi] vọng|ước|chúc|đề nghị|giá mà|giá như|(?<!không )cần"
     r"|(?:^|shop |quán |khách sạn |ks |nhà hàng )nên)\b[^,;.]*$"
 )
-_BATCH = 32  # cues
+_BATCH_TOKENS, _BATCH_CUES = 1024, 64
 _TEXTS_AT_ONCE = 2_000
 
 Floats = NDArray[np.float32]
+
+
+class _Cue(NamedTuple):
+    sentence: int
+    ids: list[int]
+    place: int
 
 
 class _Found(NamedTuple):
@@ -45,11 +54,7 @@ class _Found(NamedTuple):
 class Finder:
     def __init__(self, folder: Path = BUNDLED) -> None:
         self._vocabulary = Vocabulary.read(folder / VOCABULARY_FILE)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            (folder / NETWORK_FILE).read_bytes(), options, ["CPUExecutionProvider"]
-        )
+        self._gate, self._taggers = _load(folder / GATE_FILE), _load(folder / NETWORK_FILE)
 
     def find(self, texts: Sequence[str | None]) -> list[tuple[Comparison, ...]]:
         read = [
@@ -61,34 +66,51 @@ class Finder:
         comparisons: list[list[Comparison]] = [[] for _ in texts]
         answers = self._ask([sentence for _, _, sentence in read])
         for (row, text, sentence), found in zip(read, answers, strict=True):
-            comparisons[row] += _comparisons(text, sentence, found)
+            if found:
+                comparisons[row] += _comparisons(text, sentence, found)
         return list(map(tuple, comparisons))
 
     def _ask(self, sentences: Sequence[Sentence]) -> list[list[_Found]]:
-        """The cues of each sentence that do compare. A batch has one length, and so no padding."""
-        by_length: dict[int, list[tuple[int, int]]] = {}
-        for number, sentence in enumerate(sentences):
-            by_length.setdefault(len(sentence.words), []).extend(product([number], sentence.cues))
+        """The cues of each sentence that do compare."""
+        cues = sorted(self._likely_cues(sentences), key=lambda cue: len(cue.ids))
+        lengths = np.array([len(cue.ids) for cue in cues], np.int64)
         found: list[list[_Found]] = [[] for _ in sentences]
-        for length, asked in by_length.items():
-            for start in range(0, len(asked), _BATCH):
-                numbers, cues = zip(*asked[start : start + _BATCH], strict=True)
-                batch = [sentences[number] for number in numbers]
-                inputs = {
-                    "ids": [list(map(self._vocabulary.id_of, one.words)) for one in batch],
-                    "shapes": [one.shapes for one in batch],
-                    "cues": cues,
-                    "lengths": [length] * len(batch),
-                }
-                labels, spans = self._session.run(
-                    ["labels", "spans"], {name: np.array(v, np.int64) for name, v in inputs.items()}
-                )
-                chances = 1 - np.exp(labels[:, -1])
-                for row in np.flatnonzero(chances > THRESHOLD):
-                    label = LABELS[labels[row, :-1].argmax()]
-                    elements = _elements(np.exp(spans[row]), batch[row].words)
-                    found[numbers[row]].append(_Found(chances[row], label, elements))
+        for rows in batches(lengths, _BATCH_TOKENS, _BATCH_CUES):
+            batch, width = cues[rows], lengths[rows][-1]
+            inputs = {
+                "ids": [_padded(cue.ids, width) for cue in batch],
+                "shapes": [_padded(sentences[cue.sentence].shapes, width) for cue in batch],
+                "cues": [cue.place for cue in batch],
+                "lengths": lengths[rows],
+            }
+            labels, spans = self._taggers.run(
+                ["labels", "spans"], {name: np.array(v, np.int64) for name, v in inputs.items()}
+            )
+            chances = 1 - np.exp(labels[:, -1])
+            for row in np.flatnonzero(chances > THRESHOLD):
+                number, label = batch[row].sentence, LABELS[labels[row, :-1].argmax()]
+                elements = _elements(np.exp(spans[row]), width, sentences[number].words)
+                found[number].append(_Found(chances[row], label, elements))
         return found
+
+    def _likely_cues(self, sentences: Sequence[Sentence]) -> Iterable[_Cue]:
+        """Most cues compare nothing, and the gate tells so at almost no cost."""
+        cues = []
+        for number, sentence in enumerate(sentences):
+            ids = list(map(self._vocabulary.id_of, sentence.words))
+            cues += [_Cue(number, ids, place) for place in sentence.cues]
+        likely: list[bool] = []
+        for start in range(0, len(cues), _BATCH_TOKENS):
+            ids_seen = [around(cue.ids, cue.place) for cue in cues[start : start + _BATCH_TOKENS]]
+            [odds] = self._gate.run(["odds"], {"ids": np.array(ids_seen, np.int64)})
+            likely += (odds > _LEAST_ODDS).tolist()
+        return compress(cues, likely)
+
+
+def around(ids: list[int], cue: int) -> list[int]:
+    """What the gate sees of a sentence."""
+    seen = [PADDING] * (GLANCE - cue) + ids[max(cue - GLANCE, 0) : cue + GLANCE + 1]
+    return _padded(seen, 2 * GLANCE + 1)
 
 
 def find_comparisons(text: str | None) -> tuple[Comparison, ...]:
@@ -109,9 +131,20 @@ def _bundled() -> Finder:
     return Finder()
 
 
-def _elements(chances: Floats, words: list[str]) -> list[list[range | None]]:
+def _load(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
+
+
+def _padded(numbers: list[int], width: int) -> list[int]:
+    return numbers + [PADDING] * (width - len(numbers))
+
+
+def _elements(chances: Floats, width: int, words: list[str]) -> list[list[range | None]]:
     """`chances` has a row for each element: one for each (first, last) token, then one for none."""
-    spans = chances[:, :-1].reshape(len(chances), len(words), len(words))
+    spans = chances[:, :-1].reshape(len(chances), width, width)[:, : len(words), : len(words)]
     elements: list[list[range | None]] = [[None] for _ in chances]
     subject, object_, aspect, predicate = range(len(chances))
     for element in (predicate, *sorted((subject, object_, aspect), key=lambda e: -spans[e].max())):
