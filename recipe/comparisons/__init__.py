@@ -40,9 +40,9 @@ Network = TypeVar("Network", bound=nn.Module)
 class Settings:
     """A few values of the rate, the epochs and the swaps were compared on dev data."""
 
-    taggers: int = 3
-    words: int = 5_000
-    epochs: int = 14
+    taggers: int = 4
+    words: int = 4_200
+    epochs: int = 22
     gate_batches: int = 1_500
     batch: int = 32
     rate: float = 5e-3
@@ -52,7 +52,6 @@ class Settings:
     unaccented: float = 0.08  # of reviews
     joined: float = 0.25  # of reviews
     plain: float = 0.5  # The cues that compare nothing are many, so an epoch takes this share.
-    invented: float = 0.3  # Each epoch takes fewer invented articles, and the last this share.
     bfloat16: bool = False
     seed: int = 0
 
@@ -83,7 +82,8 @@ def train_finder(
     taggers = [Tagger(encoder, settings.dropout) for _ in range(settings.taggers)]
     for number, tagger in enumerate(taggers, 1):
         batches: list[list[_Question]] = []
-        for share in torch.linspace(1, settings.invented, settings.epochs).tolist():
+        # Invented articles fade out, so that the annotators' own habits are learned last.
+        for share in torch.linspace(1, 0, settings.epochs).tolist():
             some = [*real, *draw.sample(invented, round(share * len(invented)))]
             questions = list(_questions(some, reviews, own, settings, draw))
             batches += _batches(questions, settings.batch, draw)

@@ -16,8 +16,14 @@ ná, xấp xỉ, nâng cấp, cải tiến, cải thiện, thay đổi, giữ ng
 thế, áp đảo, đánh bại, bỏ xa, ăn đứt, trên kèo, hàng đầu, dẫn đầu, đứng đầu, vô địch, số 1, số một,
 cả hai, kế thừa, tiệm cận, lột xác, sấp sỉ
 """
+# Words of which a cue is only a syllable.
+_LOOK_ALIKES = """
+duy nhất, thứ nhất, nhất định, vô cùng, cuối cùng, hình như, dường như, như vậy, như thế, mặt bằng,
+cân bằng, mặt khác, giảm giá
+"""
 _ACCENTED = {tuple(words(cue)) for cue in _CUES.split(",")}
 _BARE = {tuple(map(strip_accents, cue)) for cue in _ACCENTED}
+_NO_CUES = {tuple(words(phrase)) for phrase in _LOOK_ALIKES.split(",")}
 _FIRST_WORDS = {cue[0] for cue in _ACCENTED | _BARE}
 
 
@@ -52,8 +58,14 @@ def _find_cues(tokens: list[str]) -> list[int]:
     # "kem" is "kém" only in a sentence that was typed without accents.
     bare = sum(token.isalpha() and not token.isascii() for token in tokens) <= len(tokens) // 6
     cues = _ACCENTED | _BARE if bare else _ACCENTED
-    pairs = enumerate(pairwise([*tokens, ""]))
-    return [position for position, pair in pairs if pair in cues or pair[:1] in cues]
+    pairs = list(pairwise([*tokens, ""]))
+    return [
+        place
+        for place, pair in enumerate(pairs)
+        if pair[0] in _FIRST_WORDS
+        and (pair in cues or pair[:1] in cues)
+        and _NO_CUES.isdisjoint((pairs[place - 1], pair))
+    ]
 
 
 def _sentence_ends(tokens: list[str], pieces: list[str]) -> Iterator[int]:
