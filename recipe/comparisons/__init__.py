@@ -28,6 +28,7 @@ from recipe.comparisons.examples import (
     read_invented,
     read_marked,
 )
+from recipe.comparisons.negations import negated
 from recipe.comparisons.network import Ensemble, Gate, Tagger
 from recipe.workspace import log
 
@@ -74,7 +75,7 @@ def train_finder(
     articles = read_articles(data / ARTICLES) if (data / ARTICLES).exists() else ()
     marked = read_marked(data / CORPUS, "train") if (data / CORPUS).exists() else ()
     real, invented = list(as_examples(articles)), list(as_examples(read_invented("articles")))
-    reviews = list(as_examples([*marked, *read_invented("reviews")]))
+    reviews = list(as_examples([*marked, *read_invented("reviews"), *negated()]))
     own = _choose_words(vocabulary, [*real, *invented, *reviews], settings.words)
     table = encoder.table().detach().cpu()[[vocabulary.words.index(word) for word in own.words]]
     torch.manual_seed(settings.seed)

@@ -30,6 +30,10 @@ def rivals(*reviews):
         ("|mấy quán quanh đây||COM+", ("mấy quán quanh đây", "elsewhere", "better")),
         ("bên ngoài|trong ảnh||COM+", ("trong ảnh", "advertised", "better")),
         ("|mình tưởng||COM-", ("mình tưởng", "expected", "worse")),
+        ("|mọi bữa||COM-", ("mọi bữa", "earlier", "worse")),
+        ("|trong clip||DIF", ("trong clip", "advertised", "different")),
+        ("|máy cùng phân khúc||COM+", ("máy cùng phân khúc", "elsewhere", "better")),
+        ("Highlands|quán||COM+", ("Highlands", None, "worse")),
     ],
 )
 def test_the_outcome_is_the_reviewed_things(review, expected):
@@ -45,6 +49,7 @@ def test_the_outcome_is_the_reviewed_things(review, expected):
         "Tiki|||COM+",
         "|giá tiền||COM+",
         "|ở đây||COM+",
+        "|quán|tiền nước|COM-",
         "cả hai|cả hai||EQL",
     ],
 )
@@ -64,3 +69,13 @@ def test_wordings_of_one_rival_are_counted_together():
     assert named.aspects == ("giá", "trà")
     assert [quote.outcome for quote in named.quotes] == ["better", "worse", "better"]
     assert (others.kind, others.rows) == ("elsewhere", (0, 4))
+
+
+@pytest.mark.parametrize(
+    "reviews",
+    [("|màu||DIF", "Màu|||COM+"), ("|Tiki||DIF", "Tiki||giao hàng|COM+", "Tiki|||SUP+")],
+    ids=["a common noun", "the reviewed thing's name"],
+)
+def test_one_stray_object_does_not_turn_praise_into_a_loss(reviews):
+    [rival] = rivals(*reviews)
+    assert (rival.rows, rival.worse) == ((0,), 0)

@@ -24,6 +24,7 @@ def stage(monkeypatch):
 
 def test_a_trained_finder_gives_back_what_it_learned(stage, tmp_path, monkeypatch):
     monkeypatch.setattr(stage, "read_invented", lambda kind: [("Chờ hơn một giờ", [])] * 40)
+    monkeypatch.setattr(stage, "negated", list)
     elements = {"subject": ["1&&", "2&&"], "object": ["5&&", "6&&"], "predicate": ["3&&", "4&&"]}
     record = f"{SENTENCE}\t{SENTENCE}\n{json.dumps(elements | {'aspect': [], 'label': 'COM+'})}\n\n"
     (tmp_path / "vlsp2023").mkdir()
@@ -55,3 +56,14 @@ def test_swapping_and_joining_keep_each_mark_on_its_words(stage):
     made = [stage.joined(swap(examples[0]), swap(example)) for example in examples]
     assert {part for example in made for part in parts(example)} <= known
     assert sum(swap(example) != example for example in examples) > 300
+
+
+def test_an_invented_line_may_hold_several_comparisons(stage):
+    line = "<A> có (loa) và (pin) [tốt hơn] {B} |COM- nhưng [nặng hơn]"
+    text, marks = stage.examples.unmarked(line, "COM+")
+    assert text == "A có loa và pin tốt hơn B nhưng nặng hơn"
+    assert [[*(e and text[e.start : e.stop] for e in m.elements), m.label] for m in marks] == [
+        ["A", "B", "loa", "tốt hơn", "COM+"],
+        ["A", "B", "pin", "tốt hơn", "COM+"],
+        ["A", "B", None, "nặng hơn", "COM-"],
+    ]

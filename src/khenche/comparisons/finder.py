@@ -14,7 +14,7 @@ from khenche.analyzer import checked_texts
 from khenche.comparisons.records import LABELS, Comparison, Label, Span
 from khenche.comparisons.sentences import Sentence, sentences_with_cues
 from khenche.model.batching import batches
-from khenche.model.graph import onnxruntime  # type: ignore[attr-defined]  # with its telemetry off
+from khenche.model.graph import open_session
 from khenche.model.vocabulary import PADDING, Vocabulary
 
 BUNDLED = Path(__file__).with_name("bundled")
@@ -54,7 +54,8 @@ class _Found(NamedTuple):
 class Finder:
     def __init__(self, folder: Path = BUNDLED) -> None:
         self._vocabulary = Vocabulary.read(folder / VOCABULARY_FILE)
-        self._gate, self._taggers = _load(folder / GATE_FILE), _load(folder / NETWORK_FILE)
+        self._gate = open_session((folder / GATE_FILE).read_bytes())
+        self._taggers = open_session((folder / NETWORK_FILE).read_bytes())
 
     def find(self, texts: Sequence[str | None]) -> list[tuple[Comparison, ...]]:
         read = [
@@ -129,13 +130,6 @@ def find_comparisons_many(texts: Iterable[str | None]) -> list[tuple[Comparison,
 @cache
 def _bundled() -> Finder:
     return Finder()
-
-
-def _load(path: Path) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False
-    return onnxruntime.InferenceSession(path.read_bytes(), options, ["CPUExecutionProvider"])
 
 
 def _padded(numbers: list[int], width: int) -> list[int]:

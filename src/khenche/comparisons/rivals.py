@@ -23,15 +23,19 @@ _OUTCOMES: dict[str, tuple[Outcome, Outcome]] = {  # as the subject, and as the 
 }
 # Rivals that go by many wordings. The first kind that fits is taken.
 _KINDS = {
-    "expected": "mong đợi|mong chờ|mong muốn|kỳ vọng|kì vọng|tưởng|nghĩ|dự kiến|dự tính|hình dung",
-    "advertised": "(?<!màn )(?<!cấu )hình|ảnh|mô tả|miêu tả|quảng cáo|qc|giới thiệu|^mẫu$|menu",
-    "elsewhere": "khác|mặt bằng|thị trường|khu vực|quanh|xq|^(?:ở |bên |mua |mua ở )?ngoài$",
-    "earlier": "(?<!bãi )(?<!mặt )(?<!camera )(?<!phía )(?:trước|trc)|xưa|cũ|ngoái|mọi khi|mọi lần"
-    "|các lần|(?:lần|ban|lúc|hồi) (?:đầu|1|mới)",
+    "expected": "mong đợi|mong chờ|mong muốn|kỳ vọng|kì vọng|tưởng|nghĩ|dự kiến|dự tính|hình dung"
+    "|^ý$|ý muốn",
+    "advertised": "(?<!màn )(?<!cấu )hình|ảnh|mô tả|miêu tả|quảng cáo|qc|giới thiệu|^mẫu$|menu"
+    "|^(?:trong |trên )?(?:clip|video)",
+    "elsewhere": "khác|mặt bằng|thị trường|khu vực|quanh|xq|^(?:ở |bên |mua |mua ở )?ngoài$"
+    "|cùng (?:phân khúc|tầm|hạng|loại)|nhiều (?:nơi|chỗ)",
+    "earlier": "(?<!bãi )(?<!mặt )(?<!camera )(?<!phía )(?:trước|trc)|xưa|cũ|ngoái|các lần"
+    "|mọi (?:khi|lần|bữa|hôm|ngày|năm)|(?:lần|ban|lúc|hồi|ngày) (?:đầu|1|mới)",
 }
 _NEARBY = "bên|^trên|^trong|đối diện|kia|gần nhà|ngoài|ở nhà|tự nấu|vỉa hè|hàng chợ"
 _REVIEWED = "(?<!khu )này|(?<!quanh )(?<!gần )(?<!trước )đây|bây giờ|thực tế|^nó$"
 _REVIEWED += "|(?<!hiện )(?<!đến )nay|^hiện tại$"
+_REVIEWED += "|^(?:quán|nhà hàng|khách sạn|ks|shop|sản phẩm|sp)$"
 # "Rẻ so với chất lượng" weighs one side of the reviewed thing against another.
 _OWN_SIDES = "^(?:giá|tầm giá|mức giá|số tiền|chất lượng|vị trí|quy mô)"
 _LEADING = re.compile(
@@ -79,13 +83,13 @@ class _Mention(NamedTuple):
 def group_by_rival(reviews: Iterable[tuple[int, Sequence[Fields]]]) -> tuple[Rival, ...]:
     """From each review's row and comparisons. The most mentioned rival comes first."""
     compared = [(row, one) for row, comparisons in reviews for one in comparisons]
-    objects = {fold(_side(one, "object").name) for _, one in compared}
+    sides = [(_side(one, "subject"), _side(one, "object")) for _, one in compared]
+    names = _names_of_rivals(sides)
     groups: defaultdict[tuple[str | None, str], list[_Mention]] = defaultdict(list)
-    for row, comparison in compared:
-        subject, object_ = _side(comparison, "subject"), _side(comparison, "object")
+    for (row, comparison), (subject, object_) in zip(compared, sides, strict=True):
         # The rival is the object, unless the words say otherwise: "quán bên cạnh rẻ hơn". In
         # "Highlands ngon hơn" they do not, but other reviews may have Highlands as their object.
-        known = not object_.name and not subject.kind and fold(subject.name) in objects
+        known = not object_.name and not subject.kind and fold(subject.name) in names
         turned = known or subject.distance > object_.distance
         rival = subject if turned else object_
         if fold(rival.name) and rival.distance >= 0 and subject.name != object_.name:
@@ -95,6 +99,14 @@ def group_by_rival(reviews: Iterable[tuple[int, Sequence[Fields]]]) -> tuple[Riv
             groups[rival.kind, "" if rival.kind else fold(rival.name)].append(mention)
     rivals = map(_rival, groups.values())
     return tuple(sorted(rivals, key=lambda one: (-len(one.rows), -one.better - one.worse)))
+
+
+def _names_of_rivals(sides: Sequence[tuple[_Side, _Side]]) -> set[str]:
+    """In a large file, any noun is an object somewhere, and so is the reviewed thing's own name."""
+    subjects = Counter(fold(subject.name) for subject, _ in sides)
+    objects = Counter(fold(object_.name) for _, object_ in sides)
+    proper = {fold(object_.name) for _, object_ in sides if object_.name != object_.name.lower()}
+    return {name for name in proper if objects[name] >= subjects[name]}
 
 
 def _side(comparison: Fields, element: str) -> _Side:
