@@ -166,7 +166,8 @@ def _swappable(example: Example) -> dict[range, object]:
             kinds[subject] = "both"
         else:
             kinds |= {s: kind for s, kind in ((subject, "subject"), (object_, "object")) if s}
-        if _SCALES.isdisjoint(token.word for token in said):
+        # The aspect also decides if there is a preference: "màu sáng hơn", "màn hình sáng hơn".
+        if label not in ("COM", "SUP") and _SCALES.isdisjoint(token.word for token in said):
             cues = tuple(token.word for token in said if token.is_cue)
             # One that ends in a cue leads straight to its object.
             kinds[predicate] = label, cues, said[-1].is_cue

@@ -28,6 +28,7 @@ rối, phức tạp
 # A predicate, with its label for a good quality and for a bad one.
 _FORMS = [
     ("{quality} hơn", "COM+", "COM-"),
+    ("ít {quality} hơn", "COM-", "COM+"),
     ("{no} {quality} như", "COM-", "COM+"),
     ("{no} {quality} bằng", "COM-", "COM+"),
     ("{no} {quality} hơn", "EQL", "EQL"),

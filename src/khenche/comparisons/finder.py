@@ -22,7 +22,7 @@ GATE_FILE, NETWORK_FILE, VOCABULARY_FILE = "gate.onnx", "finder.onnx", "words.tx
 GLANCE = 6  # The gate sees this many tokens on each side of a cue.
 
 # These three were chosen on dev data.
-_LEAST_ODDS = -3.0  # the gate's, as a logarithm
+_LEAST_ODDS = -4.0  # the gate's, as a logarithm
 THRESHOLD = 0.8
 _SECOND_SPAN = 0.1
 _LISTING = {",", "và", "lẫn", "hay", "hoặc", "&"}

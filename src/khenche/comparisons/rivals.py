@@ -25,8 +25,8 @@ _OUTCOMES: dict[str, tuple[Outcome, Outcome]] = {  # as the subject, and as the 
 _KINDS = {
     "expected": "mong đợi|mong chờ|mong muốn|kỳ vọng|kì vọng|tưởng|nghĩ|dự kiến|dự tính|hình dung"
     "|^ý$|ý muốn",
-    "advertised": "(?<!màn )(?<!cấu )hình|ảnh|mô tả|miêu tả|quảng cáo|qc|giới thiệu|^mẫu$|menu"
-    "|^(?:trong |trên )?(?:clip|video)",
+    "advertised": "(?<!màn )(?<!cấu )hình|(?<!máy )ảnh|mô tả|miêu tả|quảng cáo|qc|giới thiệu"
+    "|^mẫu$|menu(?! cũ)|^(?:trong |trên )?(?:clip|video)",
     "elsewhere": "khác|mặt bằng|thị trường|khu vực|quanh|xq|^(?:ở |bên |mua |mua ở )?ngoài$"
     "|cùng (?:phân khúc|tầm|hạng|loại)|nhiều (?:nơi|chỗ)",
     "earlier": "(?<!bãi )(?<!mặt )(?<!camera )(?<!phía )(?:trước|trc)|xưa|cũ|ngoái|các lần"
@@ -39,7 +39,7 @@ _REVIEWED += "|^(?:quán|nhà hàng|khách sạn|ks|shop|sản phẩm|sp)$"
 # "Rẻ so với chất lượng" weighs one side of the reviewed thing against another.
 _OWN_SIDES = "^(?:giá|tầm giá|mức giá|số tiền|chất lượng|vị trí|quy mô)"
 _LEADING = re.compile(
-    r"(?:(?:ở|bên|của|cả|con|mua|ăn|tại|trên|với)\s+(?!cạnh|kia|ngoài|nhà))*", re.I
+    r"(?:(?:ở|bên|của|cả|con|mua|ăn|tại|trên|với)\s+(?!cạnh|kia|ngoài|trong$|nhà))*", re.I
 )
 _MOST_ASPECTS = 4
 
