@@ -3,7 +3,7 @@ import unicodedata
 import polars as pl
 import pytest
 
-from khenche.topics import find_alerts, remark_frame
+from khenche.topics import alerts, find_alerts, remark_frame
 
 
 @pytest.fixture
@@ -35,7 +35,16 @@ def alerted(marked):
         ("Tôi bị mất 5tr trong phòng", "trộm cắp"),
         ("Chuyển cọc xong thì bị chặn số", "lừa đảo"),
         ("Không phải hàng chính hãng", "hàng giả"),
+        ("Nhai trúng miếng kim loại", "dị vật"),
+        ("Kệ sập xuống trúng vai tôi", "chấn thương"),
+        ("Tôi không hề giao dịch mà tài khoản bị trừ 15tr", "lừa đảo"),
+        ("App hiện thông tin của người khác", "lộ thông tin"),
         ("Tài xế SÀM SỠ khách", "quấy rối"),
+        ("Không có thảm làm mẹ tôi ngã", "chấn thương"),
+        ("Trán con tôi rách một đường", "chấn thương"),
+        ("Nhận cọc xong họ bỏ trốn", "lừa đảo"),
+        ("Cháo nóng bắn lên người tôi", "chấn thương"),
+        ("Vali bị bẻ khóa", "trộm cắp"),
     ],
 )
 def test_one_report_is_enough(alerted, review, name):
@@ -52,7 +61,14 @@ def test_one_report_is_enough(alerted, review, name):
         "Mất 500k tiền taxi",
         "Cứ sợ hàng giả",
         "Nếu bị dị ứng thì sao",
+        "Chỉ muốn hất nước vào mặt",
         "Trộm vía dùng ổn",
+        "Không hề làm da bị kích ứng",
+        "Ghế bị gãy chân",
+        "Mụn đầu trắng bớt sưng đỏ",
+        "Mở lên là màn hình đen thui",
+        "Tướng Tào Tháo yếu quá",
+        "Bạn tôi đợi ở ngã tư",
         "Bóng đèn bị cháy",
         "Có con gián trong phòng",
         "Tôi vừa ăn. Xe xóc làm bé nôn",
@@ -69,6 +85,19 @@ def test_praise_is_none_but_narration_is_read(alerted):
     assert unicodedata.normalize("NFC", quote) == "😡 Tối đó con tôi nhập viện!"
 
 
+def test_a_plot_is_no_incident_in_a_file_on_films(alerted):
+    plot, real = "Cuối phim ông bố bị tai nạn", "Phim tạm. Tôi bị móc túi ngay trong rạp"
+    assert alerted(plot, real, *["Phim hơi dài"] * 10) == {
+        "trộm cắp": ["Tôi bị móc túi ngay trong rạp"]
+    }
+    assert "cháy nổ" in alerted("Bật phim lên thì tivi bốc khói", *["Phòng hơi nhỏ"] * 11)
+
+
+def test_a_sentence_without_accents_is_read_in_a_review_with_them(alerted):
+    review = "Phòng đẹp, nhân viên dễ thương. nhung an xong ca nha bi ngo doc"
+    assert alerted(review) == {"ngộ độc": ["nhung an xong ca nha bi ngo doc"]}
+
+
 def test_a_user_adds_kinds_and_phrases(alerted):
     extra = {"Kiện tụng": ("luật sư", "khoi kien"), "Ngộ độc": ("say sắn",)}
     reviews = "Tôi sẽ khởi kiện", "toi se goi luat su", "Bé bị say sắn", "Không cần luật sư"
@@ -82,3 +111,11 @@ def test_a_review_counts_once_and_null_texts_not_at_all():
     texts = pl.Series([None, "", "Lừa đảo. Đúng là lừa đảo"])
     [alert] = find_alerts(texts, remark_frame([]))
     assert (alert.rows, alert.label_en) == ((2,), "fraud")
+
+
+def test_batches_change_nothing(alerted, monkeypatch):
+    reviews = ["Tạm được", "ngộ", "độc", "", "50k ko đáng. Ăn xong bị  ngộ độc", "shop lua dao"] * 3
+    whole = alerted(*reviews)
+    assert whole == {"ngộ độc": ["Ăn xong bị  ngộ độc"] * 3, "lừa đảo": ["shop lua dao"] * 3}
+    monkeypatch.setattr(alerts, "_BATCH", 30)
+    assert alerted(*reviews) == whole

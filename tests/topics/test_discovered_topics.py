@@ -8,7 +8,7 @@ import unicodedata
 import pytest
 
 from khenche.topics import group_remarks, grouping
-from khenche.topics.phrases import data_lines
+from khenche.topics.phrases import SIDE, data_lines
 from khenche.topics.thesaurus import load_thesaurus
 
 TELEVISION = ["[Tivi] hỏng", "[TV] không lên hình", "[ti vi] bi hu", "[tivi] bị hỏng rồi"]
@@ -37,9 +37,37 @@ def test_a_complaint_is_not_named_with_the_praise_that_it_denies(remarks):
     assert topic.name == "nhân viên không được thân thiện"
 
 
+def test_scattered_verdicts_are_named_by_the_widest(remarks):
+    verdicts = ["xấu", "xấu", "tệ", "chán", "tồi"]
+    [topic] = group_remarks(remarks(f"[diễn viên] {verdict}" for verdict in verdicts))
+    assert topic.name == "diễn viên tệ"
+
+
+def test_a_missing_tone_is_no_other_word(remarks):
+    reviews = ["không [đăng nhập] được", "lỗi [đăng nhâp] hoài", "chả [đăng nhap] nổi"]
+    assert rows(group_remarks(remarks(reviews))) == [(0, 1, 2)]
+
+
+def test_a_time_of_the_stay_is_not_what_is_blamed(remarks):
+    reviews = ["lúc nhận phòng [tivi] hỏng"] * 3 + ["lúc nhận phòng phải chờ lâu"] * 3
+    assert sorted(rows(group_remarks(remarks(reviews)))) == [(0, 1, 2), (3, 4, 5)]
+
+
 def test_it_tells_what_else_is_said(remarks):
     [topic] = group_remarks(remarks(["[hồ bơi] bẩn"] * 5 + ["[bể bơi] hơi nhỏ"] * 2))
     assert (topic.name, topic.said) == ("hồ bơi bẩn", ("nhỏ",))
+
+
+def test_a_thing_is_named_with_the_fault_that_follows_it_at_a_distance(remarks):
+    ends = ["của tập này làm người xem hụt hẫng", "xem xong thấy hụt hẫng", "phải xem lại"]
+    [topic] = group_remarks(remarks(f"[cái kết] {end}" for end in ends * 3))
+    assert topic.name == "cái kết hụt hẫng"
+
+
+def test_a_syllable_of_many_senses_is_no_topic_unless_the_remarks_agree(remarks):
+    scattered = ["[nước mình] thua xa", "[nước này] kỳ", "[nước kia] hơn", "hết [nước] nói"]
+    assert group_remarks(remarks(scattered * 2)) == ()
+    assert [one.name for one in group_remarks(remarks(["[nước] bẩn"] * 4))] == ["nước bẩn"]
 
 
 def test_verdicts_and_swearing_form_no_topic(remarks):
@@ -63,6 +91,16 @@ def test_each_kind_has_its_own_topic(remarks):
 def test_a_wide_thing_is_parted_by_what_is_said(remarks):
     reviews = ["[toilet] dơ", "[nhà vệ sinh] bẩn"] * 3 + ["[phòng tắm] chật", "[wc] nhỏ"] * 2
     assert rows(group_remarks(remarks(reviews))) == [(0, 1, 2, 3, 4, 5), (6, 7, 8, 9)]
+
+
+def test_dirt_on_things_too_rare_for_a_topic_is_one_topic(remarks):
+    reviews = ["[khăn] bẩn", "[rèm] dơ", "[ấm đun] bẩn", "[tivi] nhỏ", *["[hồ bơi] bẩn"] * 3]
+    assert sorted(rows(group_remarks(remarks(reviews)))) == [(0, 1, 2), (4, 5, 6)]
+
+
+def test_a_booking_is_blamed_only_where_it_went_wrong(remarks):
+    reviews = ["đặt phòng có [tivi] mà tivi hỏng", "đặt phòng rồi mà báo hết phòng"] * 3
+    assert sorted(rows(group_remarks(remarks(reviews)))) == [(0, 2, 4), (1, 3, 5)]
 
 
 def test_a_hint_counts_only_where_the_file_bears_it_out(remarks):
@@ -134,4 +172,7 @@ def test_the_thesaurus_refers_only_to_lines_that_it_has():
     sides = {side for first, own in known.rules.pairs.items() for side in (first, *dict(own))}
     related = {line for key, own in known.families.items() for line in (key, *own)}
     assert len(keys) + len({*known.broad.values(), *known.qualities.values()}) == len(lines)
-    assert {side for side in sides if side[0] != "+"} | related | set(known.names) <= lines
+    assert {side for side in sides if side[0] != SIDE} | related | {
+        *known.names,
+        *known.members.values(),
+    } <= lines

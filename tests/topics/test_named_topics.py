@@ -24,6 +24,25 @@ def test_other_wordings_are_found(remarks, line):
     assert found(frame, line) == {("Lạnh quá", "complaint"): (0, 1, 2)}
 
 
+def test_a_wide_topic_takes_in_its_members(remarks):
+    frame = remarks(["[phở] chán", "[sinh tố] dở", "[wifi] yếu"])
+    assert found(frame, "Bếp: đồ ăn\nBar: đồ uống") == {
+        ("Bếp", "complaint"): (0,),
+        ("Bar", "complaint"): (1,),
+    }
+
+
+def test_a_topic_takes_in_related_things_unless_they_have_their_own(remarks):
+    frame = remarks(["[pin] yếu", "[sạc] hỏng"])
+    assert found(frame, "Pin") == {("Pin", "complaint"): (0, 1)}
+    assert found(frame, "Pin\nSạc") == {("Pin", "complaint"): (0,), ("Sạc", "complaint"): (1,)}
+
+
+@pytest.mark.parametrize("review", ["{-.}", "{=tạm}", "{-\u200b}"])
+def test_remarks_with_no_telling_word_match_nothing(remarks, review):
+    assert group_remarks(remarks([review]), {"Pin": ("sạc",), "\u200b": ()}) == ()
+
+
 def test_a_phrase_inside_another_word_is_no_match(remarks):
     assert found(remarks(["đánh giá 1 sao", "mắc quá"]), "Giá") == {("Giá", "complaint"): (1,)}
 

@@ -1,16 +1,24 @@
 """Topics and alerts, with what the rest of the file says about their reviews."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from khenche.findings.quotes import Quote, quote, topic_quotes, typical_quotes
+from khenche.findings.quotes import (
+    CANDIDATES,
+    Quote,
+    candidates,
+    quote,
+    topic_quotes,
+    typical_quotes,
+)
 from khenche.findings.reviews import POLARITY, Reviews
 from khenche.findings.tally import interval
 from khenche.schema import KINDS, POLARITIES, SIDES, Kind, Polarity
-from khenche.topics import TopicList, find_alerts, group_remarks
+from khenche.topics import Alert, TopicList, group_remarks
 
 FEWEST = 3
 _MOST_QUOTED = 50
@@ -98,11 +106,12 @@ def list_topics(
     }
 
 
-def list_incidents(reviews: Reviews, extra: TopicList | None) -> list[Incidents]:
+def watched_texts(reviews: Reviews) -> pl.Series:
     """A grave report counts even in a review that looks like spam."""
-    if not reviews.detailed:
-        return []
-    texts = reviews.rows.select(pl.when(pl.col("status") != "duplicate").then("text")).to_series()
+    return reviews.rows.select(pl.when(pl.col("status") != "duplicate").then("text")).to_series()
+
+
+def list_incidents(reviews: Reviews, alerts: Iterable[Alert]) -> list[Incidents]:
     return [
         Incidents(
             alert.name,
@@ -112,13 +121,14 @@ def list_incidents(reviews: Reviews, extra: TopicList | None) -> list[Incidents]
             ),
             [quote(reviews, *passage) for passage in alert.passages[:_MOST_QUOTED]],
         )
-        for alert in find_alerts(texts, reviews.passages, extra)
+        for alert in alerts
     ]
 
 
 class _Describer:
     def __init__(self, reviews: Reviews) -> None:
         self.reviews, self.remarks = reviews, reviews.remarks
+        self._rows = reviews.remarks["row"].to_numpy()
         self._stars = reviews.counted["stars"]
         sizes = reviews.counted["group"].value_counts().iter_rows()
         self._sizes = {group: size for group, size in sizes if group and group in reviews.groups}
@@ -134,16 +144,19 @@ class _Describer:
         named: bool = False,
         rows: Places | None = None,
     ) -> TopicFinding:
-        own = self.remarks.select("row", "start", "end", "evidence", "confidence")[places]
-        rows = np.unique(own["row"].to_numpy()) if rows is None else rows
+        if rows is None:
+            rows = np.flatnonzero(np.bincount(self._rows[places])).astype(np.uint32)
         if name:
-            quotes = topic_quotes(self.reviews, own, name, SIDES[kind])
+            typical = candidates(self.remarks[places[:CANDIDATES]])
+            quotes = topic_quotes(self.reviews, typical, name, SIDES[kind])
         else:
-            quotes = typical_quotes(self.reviews, own, {})
+            quotes = typical_quotes(self.reviews, places, {})
         stars, most_in = self._mean_stars(rows), self._most_in(rows)
         return TopicFinding(name, kind, rows, places, quotes, said, phrases, named, stars, most_in)
 
     def _mean_stars(self, rows: Places) -> tuple[float, float] | None:
+        if not self._stars.count():
+            return None
         own = self.reviews.rows["stars"].gather(rows)
         others = self._stars.count() - own.count()
         if min(own.count(), others) < FEWEST:
