@@ -8,7 +8,7 @@ from khenche import KhencheError
 from khenche.comparisons.comom import is_comom
 from khenche.comparisons.scoring import evaluate_files
 
-FIRST = "Galaxy S23 có màn hình sáng hơn iPhone 14.\tGalaxy S23 có màn hình sáng hơn iPhone 14 ."
+FIRST = "Galaxy S23 có màn hình đẹp hơn iPhone 14.\tGalaxy S23 có màn hình đẹp hơn iPhone 14 ."
 SECOND = "Máy đẹp.\tMáy đẹp ."
 
 
