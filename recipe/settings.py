@@ -54,10 +54,10 @@ LONGEST_COMMENT = 120  # tokens, outside VLSP 2016
 
 # Chosen on the held-out reviews.
 NGRAM_SHARES = (0.45, 0)  # of the polarity, in each style
-BLAME_WEIGHTS = {"restaurant": 3.0, "phone": 1.3, "beauty": 1.2}
+BLAME_WEIGHTS = {"restaurant": 5.0, "phone": 1.3, "beauty": 1.2}
 NEUTRAL_REVIEW_BIAS = -1.0  # A mixed review still leans one way, as its stars show.
 FORUM_BIAS = 0.5  # The network takes too many forum comments for reviews.
-SPAM_BIAS = 2.55  # the labels of other sources make spam too rare
+SPAM_BIAS = 2.4  # the labels of other sources make spam too rare
 TRAVELOKA_BIAS = -1.2  # VLSP's style suits Traveloka's reviews nearly as well as their own
 DOMAIN_BIASES = {"general": 0.5}
 CAMPAIGN_SOURCES = ("vlsp2016", "vlsp2018/hotel", "vlsp2018/restaurant")

@@ -29,7 +29,9 @@ def folder(tmp_path):
     shutil.copytree(Path(__file__).parents[2] / "recipe", tmp_path / "recipe")
     for path in (tmp_path / "recipe/invented").glob("*.txt"):
         lines = path.read_text("utf-8").splitlines(keepends=True)
-        kept = [line for number, line in enumerate(lines) if number % 60 == 0 or line[0] == "["]
+        headings = [number for number, line in enumerate(lines) if line.startswith(("[", "# "))]
+        numbers = {*range(0, len(lines), 60), *headings, *(number + 1 for number in headings)}
+        kept = [line for number, line in enumerate(lines) if number in numbers]
         path.write_text("".join(kept), "utf-8")
 
     (tmp_path / "data/vlsp2016").mkdir(parents=True)

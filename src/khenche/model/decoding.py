@@ -28,7 +28,7 @@ _NEUTRAL = POLARITIES.index("neutral")
 # Chosen on held-out reviews. The first four are log odds.
 _SAME_SIDE = 10.0  # the lead of a passage on the opinion's side, in becoming its evidence
 _MENTIONED, _BEST_MENTIONED = 0.5, -1.5  # for a remark to have an aspect, or at least one
-_LEANING = 0.8  # of a review's polarity toward the side that its remarks take
+_LEANING = 0.4  # of a review's polarity toward the side that its remarks take
 _REMARK_WEIGHT = 1.15  # of a remark's confidence, against that of an opinion that clashes with it
 _FILLER = 0.5  # the share of a text outside remarks from which it may be spam in full
 

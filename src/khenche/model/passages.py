@@ -18,8 +18,8 @@ _SIDE_OF_KIND = np.eye(NO_SIDE + 1, dtype=np.float32)[
 _COMPLAINT, _REQUEST = KINDS.index("complaint"), KINDS.index("request")
 # Chosen on held-out reviews.
 _NO_SIDE_WEIGHT = 1.15
-_OPENING, _OPENING_AT_A_TURN = 0.5, 0.12
-_TARGET, _BESIDE_TARGET = 0.15, 0.35  # for its likeliest word, and as a share of that for the rest
+_OPENING, _OPENING_AFTER_A_JOINER, _OPENING_AT_A_TURN = 0.4, 0.15, 0.12
+_TARGET, _BESIDE_TARGET = 0.15, 0.25  # for its likeliest word, and as a share of that for the rest
 _LONGEST_TARGET = 5
 
 
@@ -67,11 +67,12 @@ def owners(bounds: Integers) -> Integers:
 
 
 def find_passages(tokens: Tokens, marks: Floats, blame_weight: float) -> Passages:
-    """Cut where the network says so, more readily where the side changes, and after each line."""
+    """Cut where the network says so, more readily at a pause or a turn, and after each line."""
     content = np.flatnonzero(~tokens.is_joiner)
     sides = side_chances(marks[content], blame_weight).argmax(1)
     lines = (tokens.starts == tokens.ends).cumsum()[content]
     opens = marks[:, OPENS] > _OPENING
+    opens[1:] |= tokens.is_joiner[:-1] & (marks[1:, OPENS] > _OPENING_AFTER_A_JOINER)
     turns = (sides[1:] != sides[:-1]) & (marks[content[1:], OPENS] > _OPENING_AT_A_TURN)
     opens[content[1:]] |= turns | (lines[1:] != lines[:-1])
     return Passages.cut(tokens, opens)
