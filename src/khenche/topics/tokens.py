@@ -11,6 +11,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import DTypeLike, NDArray
 
+from khenche.model.vocabulary import places_of
+
 Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
@@ -61,10 +63,9 @@ class Tokens:
         """Each word replaced with none, one or several."""
         new = [becomes(word) or () for word in self.words]
         sizes = np.fromiter(map(len, new), np.intp, len(new))
-        counts = sizes[self.ids]
-        old = np.arange(len(counts)).repeat(counts)
-        ids = (sizes.cumsum()[self.ids] - counts.cumsum())[old] + np.arange(len(old))
-        return self.renamed(list(chain.from_iterable(new)), ids, self.owners[old])
+        counts, ends = sizes[self.ids], sizes.cumsum()[self.ids]
+        ids = places_of(ends - counts, ends)
+        return self.renamed(list(chain.from_iterable(new)), ids, self.owners.repeat(counts))
 
     def translate(self, table: dict[str, str]) -> "Tokens":
         """The words that the table has, replaced."""
