@@ -71,7 +71,7 @@ def test_a_short_verdict_is_no_spam(analyzer, text):
         ("uit-phone/dev-spans.jsonl", {"evidence_f1": 77.8, "complaint_character_f1": 74.8}),
         ("beauty/dev.csv", {"phase_b": 89.4}),
         ("skincare/dev.csv", {"phase_b": 76.7, "complains_f1": 72.4}),
-        ("shop/dev.csv", {"phase_b": 79.9}),
+        ("shop/dev.csv", {"phase_b": 80.2}),
     ],
 )
 def test_accuracy_floors(khenche, data, gold, floors):
@@ -82,7 +82,7 @@ def test_accuracy_floors(khenche, data, gold, floors):
 
 @pytest.mark.parametrize(
     ("domain", "blamed", "named"),
-    [("hotel", 97, 91.5), ("restaurant", 80, 83.7), ("phone", 89.2, 87.2)],
+    [("hotel", 97, 91.5), ("restaurant", 80, 83.7), ("phone", 90, 87.2)],
 )
 def test_remark_floors(khenche, data, domain, blamed, named):
     gold = data / f"targets/{domain}-dev.jsonl"
