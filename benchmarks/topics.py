@@ -100,8 +100,8 @@ def planted_problems(data: Path, analyse: Analyse, part: str, bertopic: bool) ->
         if bertopic:
             complaints = remarks.filter(kind="complaint").select("row", EVIDENCE)
             groups, theirs = timed(bertopic_groups, *map(list, complaints))
-            ratio = theirs / timed(group_remarks, remarks)[1]
-            beside += f"; BERTopic {best_f1(groups, planted):.0f}, in {ratio:.0f} times the time"
+            seconds = f"{theirs:.1f} CPU seconds against {timed(group_remarks, remarks)[1]:.2f}"
+            beside += f"; BERTopic {best_f1(groups, planted):.0f}, in {seconds}"
         yield "Planted problems, F1", f"{name}, {len(planted)} problems", f"{scores[0]:.0f}", beside
 
 

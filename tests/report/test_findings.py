@@ -174,3 +174,8 @@ def test_a_topic_is_quoted_first_where_its_name_is_borne_out(found):
     reviews = [scattered, "- [- cả tuần không dọn phòng]", "- [- không dọn phòng]"]
     [topic] = found(reviews).topics
     assert (topic.name, topic.quotes[0].evidence) == ("không dọn phòng", "cả tuần không dọn phòng")
+
+
+def test_an_account_of_an_incident_is_quoted_before_a_bare_accusation(found):
+    [alert] = found(["- Lừa đảo à?", "- Tôi bị lừa mất 5 triệu tiền cọc", "- Đồ lừa đảo"]).alerts
+    assert [quote.row for quote in alert.quotes] == [1, 2, 0]

@@ -45,6 +45,8 @@ def alerted(marked):
         ("Nhận cọc xong họ bỏ trốn", "lừa đảo"),
         ("Cháo nóng bắn lên người tôi", "chấn thương"),
         ("Vali bị bẻ khóa", "trộm cắp"),
+        ("Cháo làm bé bị bỏng", "chấn thương"),
+        ("Cục sạc nóng bốc khói nghi ngút", "cháy nổ"),
     ],
 )
 def test_one_report_is_enough(alerted, review, name):
@@ -74,6 +76,11 @@ def test_one_report_is_enough(alerted, review, name):
         "Tướng Tào Tháo yếu quá",
         "Bạn tôi đợi ở ngã tư",
         "Bóng đèn bị cháy",
+        "Mì đút lò ngon bá cháy",
+        "Áo ôm, nâng ngực",
+        "Nhìn khách như ăn trộm",
+        "Leo dốc muốn gãy chân",
+        "Đó chỉ là giả định",
         "Có con gián trong phòng",
         "Tôi vừa ăn. Xe xóc làm bé nôn",
     ],

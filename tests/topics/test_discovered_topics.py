@@ -98,6 +98,29 @@ def test_dirt_on_things_too_rare_for_a_topic_is_one_topic(remarks):
     assert sorted(rows(group_remarks(remarks(reviews)))) == [(0, 1, 2), (4, 5, 6)]
 
 
+def test_topics_that_come_to_one_name_are_one(remarks):
+    reviews = ["[diễn viên] đơ"] * 4 + ["[diễn xuất] tệ", "đơ quá"]
+    assert [(one.name, one.count) for one in group_remarks(remarks(reviews))] == [
+        ("diễn viên đơ", 6)
+    ]
+
+
+def test_a_small_space_is_a_small_place(remarks):
+    assert rows(group_remarks(remarks(["[quán] nhỏ", "[không gian] chật"] * 4))) == [(*range(8),)]
+
+
+def test_a_fault_that_few_state_is_not_the_name(remarks):
+    reviews = [f"[ban công] kiểu {number}" for number in range(36)]
+    [topic] = group_remarks(remarks([*reviews, *["[ban công] nhìn mà thấy cũ"] * 2]))
+    assert topic.name == "ban công"
+
+
+def test_a_request_is_named_by_what_it_asks_for(remarks):
+    reviews = ["{?có [quạt] thì tuyệt}", "{?nên thêm [quạt]}", "{?có [quạt] sẽ tốt}"] * 2
+    reviews += ["{?mong app mượt hơn}", "{?mong sớm xử lý}", "{?mong làm nhanh}"] * 3
+    assert [one.name for one in group_remarks(remarks(reviews))] == ["thêm quạt", "mượt hơn"]
+
+
 def test_a_booking_is_blamed_only_where_it_went_wrong(remarks):
     reviews = ["đặt phòng có [tivi] mà tivi hỏng", "đặt phòng rồi mà báo hết phòng"] * 3
     assert sorted(rows(group_remarks(remarks(reviews)))) == [(0, 2, 4), (1, 3, 5)]

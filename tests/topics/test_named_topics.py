@@ -32,6 +32,15 @@ def test_a_wide_topic_takes_in_its_members(remarks):
     }
 
 
+def test_a_member_counts_beside_another_topic_unless_it_has_its_own(remarks):
+    frame = remarks(["[phở] đắt", "[bún] chán"])
+    assert found(frame, "Bếp: đồ ăn\nGiá\nBún") == {
+        ("Bếp", "complaint"): (0,),
+        ("Giá", "complaint"): (0,),
+        ("Bún", "complaint"): (1,),
+    }
+
+
 def test_a_topic_takes_in_related_things_unless_they_have_their_own(remarks):
     frame = remarks(["[pin] yếu", "[sạc] hỏng"])
     assert found(frame, "Pin") == {("Pin", "complaint"): (0, 1)}

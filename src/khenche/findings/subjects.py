@@ -18,6 +18,7 @@ from khenche.findings.quotes import (
 from khenche.findings.reviews import POLARITY, Reviews
 from khenche.findings.tally import interval
 from khenche.schema import KINDS, POLARITIES, SIDES, Kind, Polarity
+from khenche.text import words
 from khenche.topics import Alert, TopicList, group_remarks
 
 FEWEST = 3
@@ -119,10 +120,20 @@ def list_incidents(reviews: Reviews, alerts: Iterable[Alert]) -> list[Incidents]
             pl.DataFrame(
                 alert.passages, dict.fromkeys(("row", "start", "end"), pl.UInt32), orient="row"
             ),
-            [quote(reviews, *passage) for passage in alert.passages[:_MOST_QUOTED]],
+            sorted(
+                (quote(reviews, *passage) for passage in alert.passages[: 4 * _MOST_QUOTED]),
+                key=_vagueness,
+            )[:_MOST_QUOTED],
         )
         for alert in alerts
     ]
+
+
+def _vagueness(report: Quote) -> int:
+    """Low for an account of what befell someone, high for a bare accusation or a question."""
+    own = words(report.evidence)
+    told = ("bị" in own) + any(word[0].isdigit() for word in own) + (len(own) >= 8)
+    return ("?" in report.evidence) - told
 
 
 class _Describer:

@@ -26,7 +26,7 @@ _NAMES = re.compile(r"(.+) \((.+)\)")
 # In syllables: between the sides of a pair, from a denial to its phrase, and quoted on either side.
 _REACH, _UNSAYING_REACH, _LONGEST_PASSAGE = 12, 6, 25
 _BATCH = 3_000_000  # bytes
-_SAMPLE, _OF_STORIES = 300, 0.25  # reviews, and the share of them that speak of a film or a book
+_SAMPLE, _OF_STORIES = 300, 0.15  # reviews, and the share of them that speak of a film or a book
 _CAUSING = ("làm", "khiến")
 _FULL_STOPS = frozenset([".", "!", "?", "..", "!!", "??"])
 

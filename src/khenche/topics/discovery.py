@@ -18,7 +18,7 @@ from khenche.topics.vocabulary import load_vocabulary
 OWN = "="  # starts the key of a thing that the file's own word names
 _MOST_WORDS = 2000
 _MOST_HINTED = 3
-_SHORT = 12  # terms: in a longer remark, a hint is likely to be incidental
+_SHORT = 12  # terms: in a longer remark, a hint or a wide thing is likely to be incidental
 _TOPICAL = 0.3
 _OFTEN_A_THING, _ALWAYS_A_THING = 0.35, 0.6  # shares of a word's remarks
 _SYNONYM = 0.8  # the cosine of two words' vectors
@@ -52,10 +52,11 @@ class Things:
         things += hints[hints.shared_with(targets)].outside(things).translate(self._hints)
         things += own[own.shared_with(targets) | own.among(self._targets)].translate(self._words)
         hints = hints.outside(targets[~targets.among(known.roles)])
+        short = terms.per_text() <= _SHORT
         guesses = (
-            hints[terms.per_text()[hints.owners] <= _SHORT].translate(self._hints)
+            hints[short[hints.owners]].translate(self._hints)
             + targets.translate(known.broad)
-            + terms.translate(known.broad)
+            + terms[short[terms.owners]].outside(targets).translate(known.broad)
             + own.outside(self.qualities(readings)).translate(self._words)
         )
         return things.distinct() + guesses.outside(things).first()

@@ -1,7 +1,8 @@
 """From a file's remarks to its topics: learn on a sample, place every remark, then name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from math import ceil, log10
 from typing import Any, NamedTuple
@@ -44,7 +45,22 @@ def group_remarks(
         raise KhencheError('Give each topic a list of phrases, as {"Giao hàng": ["ship"]}.')
     if remarks.is_empty() or not (named or discover):
         return ()
-    return tuple(_Grouping(remarks, named or {}, thesaurus or load_thesaurus()).topics(discover))
+    return _merged(_Grouping(remarks, named or {}, thesaurus or load_thesaurus()).topics(discover))
+
+
+def _merged(topics: Iterable[Topic]) -> tuple[Topic, ...]:
+    """Topics that came to one name are one."""
+    kept: dict[tuple[Kind, str], Topic] = {}
+    for topic in topics:
+        if first := kept.get(key := (topic.kind, topic.name)):
+            topic = replace(
+                first,
+                rows=tuple(sorted({*first.rows, *topic.rows})),
+                phrases=tuple(dict.fromkeys(first.phrases + topic.phrases)),
+                remarks=np.append(first.remarks, np.setdiff1d(topic.remarks, first.remarks)),
+            )
+        kept[key] = topic
+    return tuple(sorted(kept.values(), key=lambda one: (0, 0) if one.named else (1, -one.count)))
 
 
 class _Group(NamedTuple):
@@ -66,6 +82,7 @@ class _Grouping:
         self._sample = self._reader.read(sample)
         self._things = Things(self._sample, thesaurus)
         self._taken = {(kind, fold(name)) for name in named for kind in KINDS}
+        self._stated: dict[tuple[Kind, str], str] = {}  # the names that say more than a thing
 
     def topics(self, discover: bool) -> Iterator[Topic]:
         of_name, of_thing = self._place()
@@ -115,7 +132,9 @@ class _Grouping:
         sizes = dict(self._remarks.group_by("kind").agg(pl.col("row").n_unique()).iter_rows())
         by_thing: dict[tuple[Kind, str], dict[str, Places]] = {(kind, ""): {} for kind in sizes}
         for (kind, thing, quality), places in of_thing.items():
-            by_thing.setdefault((kind, thing), {})[quality] = places
+            whole = quality in self._known.places.get(thing, ())
+            own = by_thing.setdefault((kind, "" if whole else thing), {})
+            own[quality] = np.union1d(own[quality], places) if quality in own else places
         groups, placed = [], np.zeros(len(self._rows), bool)
         # The bare qualities come last, to take in what is said of things too rare for a topic.
         for (kind, thing), by_quality in sorted(by_thing.items(), key=lambda one: not one[0][1]):
@@ -172,11 +191,16 @@ class _Grouping:
             named, phrases = True, self._named[name]
         else:
             names = namer.names(self._known.names.get(key, []) if kind == "complaint" else [])
+            if quality not in _OF_ANYTHING and names and namer.is_idle(names[0]):
+                return None
             free = (one for one in names if self._taken.isdisjoint(_claims(kind, one)))
-            name = next(free, None) or " ".join(re.findall(r"\w+", typical[0])[:8])
-            self._taken |= _claims(kind, name)
-            named, phrases = False, tuple(namer.phrases(quality if thing else "")) or (name,)
-            name = as_typed(name, typical)
+            best = next(free, None) or " ".join(re.findall(r"\w+", typical[0])[:8])
+            named, phrases = False, tuple(namer.phrases(quality if thing else "")) or (best,)
+            if not (name := self._stated.get((kind, names[0])) if names else None):
+                name = as_typed(best, typical)
+                self._taken |= _claims(kind, best)
+                if best not in namer.anchors:
+                    self._stated[kind, best] = name
         return Topic(
             name=name,
             kind=kind,

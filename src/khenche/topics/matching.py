@@ -19,8 +19,10 @@ from khenche.topics.tokens import Tokens
 from khenche.topics.vocabulary import load_vocabulary
 
 _LINE = "@"  # starts a clue that is a line of the thesaurus or an aspect, not a term
-_LEAST_AFFINITY = 0.7  # a clue's share in a topic, plus its likeness to the topic's phrases
+_LEAST_AFFINITY = 0.7  # a clue's share in a topic, plus its likeness to the topic's words
 _OTHER_THING = 0.75
+_SETTLED = 50  # clues in a topic, before its usual words count half as much as they can
+_TINY = 500  # clues, or about 100 remarks
 _DOUBT = 3  # remarks that a word is taken to have elsewhere, so that a rare one proves little
 
 
@@ -43,21 +45,17 @@ class NamedTopics:
                 meanings[clues].add(name)
         self._meant = self._with_families(meanings)
         whole = {clues[0]: name for clues, name in self._meant if len(clues) == 1}
-        members = self._known.members.items()
-        self._pointers = {
-            word: whole[_LINE + line] for word, line in members if _LINE + line in whole
-        }
-        self._strengths = dict.fromkeys(self._pointers, _LEAST_AFFINITY)
-        self._learn(sample)
+        seeds = {seed for own in self._seeds.values() for seed in own}
+        for word, line in self._known.members.items():
+            if _LINE + line in whole and word not in seeds:
+                self._meant.append(((word,), whole[_LINE + line]))
+        self._pointers = self._learn(sample)
 
     def of(self, readings: Readings) -> Tokens:
         """The names of the remarks' topics."""
         clues = self._clues(readings)
         matched = self._matched(readings, clues)
-        pointers = clues[clues.among(self._pointers)].outside(matched)
-        strengths = pointers.values(self._strengths.get, float)
-        strongest = pointers[np.argsort(-strengths, kind="stable")].first()
-        return matched + strongest.translate(self._pointers)
+        return matched + clues.translate(self._pointers).outside(matched).distinct()
 
     def _tells(self, term: str) -> bool:
         plain = term in self._known.roles and not self._things.stands_for(term)
@@ -101,8 +99,9 @@ class NamedTopics:
             names += phrases[~hidden].expand(typed.get)
         return names.distinct()
 
-    def _learn(self, sample: Readings) -> None:
-        """Which clues point to a topic, and how strongly."""
+    def _learn(self, sample: Readings) -> dict[str, str]:
+        """The topic that each clue points to most strongly, if to any."""
+        pointers, strengths = dict[str, str](), dict[str, float]()
         clues, vector = self._clues(sample), load_vocabulary().vector
         seen = clues.words
         vectors, totals = np.array(list(map(vector, seen))), np.bincount(clues.ids)
@@ -111,14 +110,23 @@ class NamedTopics:
         matched = self._matched(sample, clues).by_word()
         for name, seeds in self._seeds.items() if seen else ():
             within = np.isin(clues.owners, matched.get(name, np.array([], int)), kind="table")
-            scores = np.bincount(clues.ids[within], minlength=len(seen)) / (totals + _DOUBT)
+            counts = np.bincount(clues.ids[within], minlength=len(seen))
+            # Any word is often in a topic that fills the file, though a tiny file cannot show that.
+            chance = totals * within.sum() / (len(within) + _TINY)
+            excess = np.maximum(counts - chance, 0)
+            scores = excess / (totals - chance + _DOUBT)
             if seeds:
                 # Not `@`, whose BLAS threads would spin.
                 likeness = np.einsum("ij,kj->ik", vectors, np.array(list(map(vector, seeds))))
-                scores += trust * likeness.max(axis=1)
+                # The topic's usual words in this file show which sense of its phrases is meant.
+                usual = np.einsum("i,ij->j", excess * scores, vectors)
+                nearness = np.einsum("ij,j", vectors, usual) / (np.linalg.norm(usual) or 1)
+                weight, nearest = excess.sum() / (excess.sum() + _SETTLED), likeness.max(axis=1)
+                scores += trust * (nearest + weight * (0.65 * nearness - 0.5 * nearest))
             for place in np.flatnonzero(scores >= _LEAST_AFFINITY).tolist():
-                if scores[place] > self._strengths.get(clue := seen[place], 0):
-                    self._strengths[clue], self._pointers[clue] = scores[place], name
+                if scores[place] > strengths.get(clue := seen[place], 0):
+                    strengths[clue], pointers[clue] = scores[place], name
+        return pointers
 
 
 def _bare_syllables(term: str) -> list[str]:

@@ -16,6 +16,7 @@ from khenche.topics.thesaurus import Thesaurus
 from khenche.topics.vocabulary import load_vocabulary
 
 _LEAST_SHARE = 0.12  # of the remarks, for a statement or a word to name them all
+_FEW = 0.09  # the share that must state a fault, for it to be in the name
 _MAJORITY = 0.4  # the share that a statement needs to stand without the runner-up
 _MANY_SENSES = 5
 _REACH = 7  # terms, from a thing to a word that describes it
@@ -55,6 +56,7 @@ class Namer:
             "complaint": (thesaurus.bad, thesaurus.good),
             "praise": (thesaurus.good, thesaurus.bad),
         }
+        self._asks = kind == "request"
         self._fitting, self._unfitting = sides.get(kind, (frozenset(), frozenset()))
         self._counts = Counter(term for one in readings for term in dict.fromkeys(one.terms))
         self.anchors = [term for term, _ in self._counts.most_common() if is_anchor(term)]
@@ -79,53 +81,87 @@ class Namer:
         vague = all(senses[one] >= _MANY_SENSES for one in usual)
         return vague and alone < total / 2 and said < max(2, _LEAST_SHARE * total)
 
-    def names(self, ready_made: Iterable[str]) -> list[str]:
+    def is_idle(self, name: str) -> bool:
+        """Whether its best name is a quality of nothing, or a word of which nothing is asked."""
+        if name in self._known.cues or name not in self.anchors:
+            return False
+        return self._asks or (name in self._known.qualities and " " not in name)
+
+    def names(self, ready_made: Sequence[str]) -> list[str]:
         """The best first: what most remarks state, a ready-made name that their words bear out,
         what some of them state, the thing with the words that describe it, and the thing alone."""
         ranked, total = self._pools, len(self._readings)
         most = [pool for pool in ranked if self._weight(pool) >= max(2, _MAJORITY * total)]
-        least = max(1 if total <= 3 else 1.3, _LEAST_SHARE * total / 2)
+        least = max(1 if total <= 3 else 1.3, _FEW * total)
         some = [pool for pool in ranked if self._weight(pool) >= least]
         # A bare thing is no statement, however many name it.
         stated = [pool for pool in some if any(pool[0].gist) or self._is_state(pool[0].anchor)]
-        used = [set(" ".join(one.terms).split()) for one in self._readings]
-        support = {name: sum(map({*name.split()}.issubset, used)) for name in ready_made}
+        support = self._support(ready_made)
         needed = max(2, _LEAST_SHARE * total, 0.6 * max(support.values(), default=0))
         things = [self._thing(self._statements)] if self._statements else []
         names = [
             *map(self._name, most),
             *(name for name, count in support.items() if count >= needed),
             *(self._name(pool) + self._runner_up(pool, ranked) for pool in stated),
-            *(name for name, count in support.items() if count >= max(2, least)),
+            *(name for name, count in support.items() if count >= max(1.5, _FEW * total * 0.7)),
             *(name for thing in things for name in self._described(thing)),
             *(name for name, count in support.items() if count >= _LEAST_SHARE * total),
             *map(self._alone, things),
         ]
         return [*sorted(names, key=lambda name: " " not in name), *map(self._alone, self.anchors)]
 
+    def _support(self, names: Sequence[str]) -> dict[str, float]:
+        """How many remarks have each name's words. One that has synonyms instead counts half."""
+        known, support = self._known, {}
+        used = [set(" ".join(one.terms).split()) for one in self._readings] if names else []
+        things = [f" {term} " for term in self.anchors if not self._is_state(term)]
+        for name in names:
+            if exact := sum(map({*name.split()}.issubset, used)):
+                thing = next((one for one in things if one in f" {name} "), " ")
+                rest = f" {name} ".replace(thing, " ").split() or name.split()
+                quality = known.qualities.get(rest[-1], "")
+                alike = sum(
+                    words.issuperset(rest[:-1])
+                    and (rest[-1] in words or quality in map(known.qualities.get, one.terms))
+                    for words, one in zip(used, self._readings, strict=True)
+                )
+                support[name] = (exact + alike) / 2
+        return support
+
     def _alone(self, thing: str) -> str:
         return f"không {thing}" if thing in self._unfitting else thing
 
     def _described(self, thing: str) -> list[str]:
-        """With the faults or merits that most often follow it, even at some distance."""
+        """With the faults or merits that most often follow it, even at some distance, or with the
+        verb of its requests."""
         if self._is_state(thing) or thing in self._unfitting or thing.startswith("không "):
             return []
-        said, anchors = Counter[str](), set(self.anchors)
+        least = _FEW * len(self._readings)
+        known, said, anchors = self._known, Counter[str](), set(self.anchors)
         for reading in self._readings:
             terms = [term for term in reading.terms if self._role(term) != "filler"]
             start = next((at for at, term in enumerate(terms) if term in anchors), len(terms))
+            if self._asks and start < len(terms):
+                said.update(one for one in terms[:start][-2:] if one in known.remedies)
             for before, term in pairwise(terms[start : start + _REACH]):
                 denied = self._role(before) == "negation"
                 fits = term in (self._unfitting if denied else self._fitting)
                 if fits and term not in thing and self._role(term) != "feeling":
                     said[f"không {term}" if denied else term] += 1
-        least, vague = max(2, _LEAST_SHARE * len(self._readings) / 5), self._known.vague
-        usual = [one for one, count in said.most_common() if count >= least]
-        words = [one for one in usual if one.removeprefix("không ") not in vague][:2] or usual[:1]
-        return [f"{thing} {', '.join(words)}"] if words else []
+        if self._asks:
+            return [f"{verb} {thing}" for verb, n in said.most_common(1) if n >= 2 * least]
+        vague = [one for one, _ in said.most_common() if one.removeprefix("không ") in known.vague]
+        usual = [one for one, count in said.most_common() if count > 1 and one not in vague][:2]
+        if sum(map(said.__getitem__, usual)) >= least:
+            return [f"{thing} {', '.join(usual)}"]
+        # A verdict is true of every remark, however few spell it out.
+        verdicts = sorted(vague, key=lambda one: one not in known.general)
+        return [f"{thing} {one}" for one in verdicts if one in known.general or said[one] > 1][:1]
 
     def _is_state(self, term: str) -> bool:
-        return term in self._known.states or term in self._known.qualities or term in self._fitting
+        known = self._known
+        listed = term in known.states or term in known.qualities or term in self._fitting
+        return listed and term not in known.scales
 
     def _runner_up(self, pool: list[Statement], ranked: list[list[Statement]]) -> str:
         """A second fault that is nearly as common, as in "hồ bơi bẩn, nhỏ"."""
@@ -222,6 +258,11 @@ class Namer:
                 return None  # The negation is of something longer.
         elif after:
             before = []
+        # A request's verdict is on what would follow: "thêm quạt thì tuyệt".
+        if self._asks and gist == "verdict" and after != "tốt hơn":
+            before, after, gist = self._before(left), "", ""
+        if self._asks and right[:1] == ["hơn"] and self._is_state(anchor):
+            before, after, gist = [], "hơn", "hơn"
         if after.split()[:1] == anchor.split()[:1]:  # as in "đúng hình, đúng mô tả"
             after = gist = ""
         if not negated and not self._unfitting.isdisjoint((after, anchor)):
@@ -253,7 +294,7 @@ class Namer:
         known, negation = self._known, ""
         for place, term in enumerate(right[:4]):
             following = right[place + 1 : place + 2]
-            if term == "hay" and following:  # "often"
+            if (term == "hay" and following) or term in known.scales:  # "hay" is "often" here.
                 continue
             if self._role(term) == "negation":
                 negation = term
@@ -266,6 +307,8 @@ class Namer:
                 words += ["lâu"] * (term in _WAITING and not negation)
                 vague = "verdict" if term in known.vague else term
                 return " ".join(filter(None, words)), known.qualities.get(term, vague)
+            elif term[0].isdigit() and negation:
+                break
             elif negation and self._role(term) not in _NO_VERBS and term not in ("cho", "bị"):
                 words = [negation, term, "được" if following == ["được"] else ""]
                 said = " ".join(filter(None, words))

@@ -21,6 +21,8 @@ class Thesaurus:
     """The phrases that stand for a subject by themselves."""
     fillers: frozenset[str]
     leaders: frozenset[str]
+    remedies: frozenset[str]
+    scales: frozenset[str]
     vague: frozenset[str]
     general: frozenset[str]
     states: frozenset[str]
@@ -28,6 +30,8 @@ class Thesaurus:
     bad: frozenset[str]
     names: dict[str, list[str]]
     """Well-made names for the complaints on a subject."""
+    places: dict[str, list[str]]
+    """The qualities that, said of a wide thing, are said of the whole place."""
     families: dict[str, list[str]]
     """The other lines that a user's topic takes in when it names this one."""
     members: dict[str, str]
@@ -49,15 +53,16 @@ class Thesaurus:
 @cache
 def load_thesaurus(subjects: bool = True) -> Thesaurus:
     """Without `subjects`, it shows what a field that the thesaurus does not know gets."""
-    rules, names, naming, families = Rules(), set(), {}, {}
+    rules, names, naming = Rules(), set(), {}
+    related: dict[str, dict[str, list[str]]] = {"places": {}, "families": {}}
     sections: dict[str, dict[str, str]] = {"broad": {}, "quality": {}, "other": {}, "members": {}}
     for _, name, items in data_lines("subjects.txt") if subjects else ():
         rules.add(name, items)
         names.add(name)
     cues = frozenset(phrase for phrase, own in rules.sure.items() if names.intersection(own))
     for section, name, items in data_lines("words.txt"):
-        if section == "families":
-            families[name] = items
+        if section in related:
+            related[section][name] = items
             continue
         phrases = [phrase for item in items for phrase in expand(item)]
         if section == "naming":
@@ -78,7 +83,8 @@ def load_thesaurus(subjects: bool = True) -> Thesaurus:
         cues,
         fillers,
         names=made,
-        families=families,
+        places=related["places"],
+        families=related["families"],
         members=members,
         **naming,
     )
