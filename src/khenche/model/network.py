@@ -24,8 +24,8 @@ _FORMAT_1 = {
     "file": "network.onnx",
     "outputs": ["polarity", "domain", "stars", "spam", "opinions", "anchors", "breaks"],
 }
-# A thread's share of the texts, in characters.
-_SMALLEST_JOB, _LARGEST_JOB = 2_000, 250_000
+# A thread's share of the texts, in characters. Its allocator keeps as much as its largest job took.
+_SMALLEST_JOB, _LARGEST_JOB = 2_000, 125_000
 
 
 class Network:

@@ -118,13 +118,15 @@ class _Grouping:
             own = batch.select(
                 "kind", owner=place, place=(place * self._step + first).cast(pl.UInt32)
             )
-            of_name.append(own.join(names.frame("name"), "owner").drop("owner"))
-            of_thing.append(
+            about = (
                 own.filter(names.per_text() == 0, pl.col("kind") != "neutral")
                 .join(things.of(readings).frame("thing"), "owner", "left")
                 .join(things.qualities(readings).frame("quality"), "owner", "left")
                 .select("kind", pl.col("thing", "quality").fill_null(""), "place")
             )
+            # Grouped now, since a key for each remark of a large file would fill the memory.
+            of_name.append(_grouped(own.join(names.frame("name"), "owner").drop("owner")))
+            of_thing.append(_grouped(about))
         return _by_key(of_name), _by_key(of_thing)
 
     def _largest(self, of_thing: dict[Any, Places]) -> Iterator[_Group]:
@@ -218,9 +220,14 @@ def _claims(kind: Kind, name: str) -> set[tuple[Kind, str]]:
     return {(kind, fold(name)), (kind, fold(name.partition(",")[0]))}
 
 
+def _grouped(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.group_by(pl.exclude("place")).agg("place")
+
+
 def _by_key(parts: list[pl.DataFrame]) -> dict[Any, Places]:
     """The places, in order, for each set of values in the other columns."""
-    frame = pl.concat(parts)
-    groups = frame.group_by(pl.exclude("place")).agg(pl.col("place").sort())
-    keys = groups.drop("place").iter_rows()
-    return {key: own.to_numpy() for key, own in zip(keys, groups["place"], strict=True)}
+    groups = _grouped(pl.concat(parts))
+    return {
+        key: np.sort(own.explode().to_numpy())
+        for key, own in zip(groups.drop("place").iter_rows(), groups["place"], strict=True)
+    }
