@@ -5,9 +5,8 @@ import random
 import sys
 import tempfile
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import khenche
 from benchmarks.bench import KHENCHE, Bench, median
@@ -15,6 +14,7 @@ from benchmarks.inputs import Inputs, sample_like
 from benchmarks.processes import Run, busy_cores, run
 from benchmarks.service_load import measure_service
 from benchmarks.systems import CORES
+from khenche.cli.options import PATH
 from khenche.labelled.reading import read_labelled
 from khenche.labelled.writing import write_labelled
 
@@ -24,11 +24,11 @@ SAME = "as above"
 Ratios = dict[str, float]
 
 
-def main(
-    data: Annotated[Path, typer.Argument(help="The folder of public data sets.")],
-    million: Annotated[bool, typer.Option("--million", help="Add 1,000,000 rows.")] = False,
-    seed: Annotated[int | None, typer.Option(help="By default, a fresh draw.")] = None,
-) -> None:
+@click.command()
+@click.argument("data", type=PATH, help="The folder of public data sets.")
+@click.option("--million", is_flag=True, help="Add 1,000,000 rows.")
+@click.option("--seed", type=int, help="By default, a fresh draw.")
+def main(data: Path, million: bool, seed: int | None) -> None:
     """Print the table of speed, memory and accuracy, and then the ratios, as Markdown."""
     seed = random.randrange(10**6) if seed is None else seed
     print(f"{CORES} cores, seed {seed}.\n")
@@ -165,4 +165,4 @@ def other_interfaces(bench: Bench, inputs: Inputs) -> Ratios:
     }
 
 
-typer.run(main)
+main()

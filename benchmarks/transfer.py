@@ -8,9 +8,10 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import typer
+import click
 
 from khenche import Analyzer
+from khenche.cli.options import PATH
 from khenche.labelled.reading import read_labelled
 from khenche.scoring.evaluation import evaluate
 from khenche.training.baseline import baseline_results
@@ -27,7 +28,11 @@ TRIALS = [
 ]
 
 
-def main(data: Path, start: Path, seed: int = 0) -> None:
+@click.command()
+@click.argument("data", type=PATH)
+@click.argument("start", type=PATH)
+@click.option("--seed", default=0)
+def main(data: Path, start: Path, seed: int) -> None:
     print("| Set | Labelled reviews | Phase B F1 | TF-IDF with linear SVMs |\n|---|--:|--:|--:|")
     for name, count, single in TRIALS:
         known, unseen = (
@@ -54,4 +59,4 @@ def main(data: Path, start: Path, seed: int = 0) -> None:
         )
 
 
-typer.run(main)
+main()

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
+import click
 import numpy as np
-import typer
 
 from khenche import Analyzer
+from khenche.cli.options import PATH
 from khenche.labelled.example import Example, Passage
 from khenche.labelled.reading import read_labelled
 from khenche.schema import AUTO, GENERAL, KINDS, SIDES, SPAM_THRESHOLD
@@ -41,14 +42,12 @@ class Check(NamedTuple):
     figures: Sequence[str]
 
 
-def main(
-    data: Annotated[Path, typer.Argument(help="The folder of public data sets.")],
-    work: Annotated[Path, typer.Argument(help="The recipe's folder.")],
-    model: Annotated[Path | None, typer.Option(help="By default, the bundled model.")] = None,
-    test: Annotated[
-        bool, typer.Option("--test", help="Score the test sets: once, for a model that ships.")
-    ] = False,
-) -> None:
+@click.command()
+@click.argument("data", type=PATH, help="The folder of public data sets.")
+@click.argument("work", type=PATH, help="The recipe's folder.")
+@click.option("--model", type=PATH, help="By default, the bundled model.")
+@click.option("--test", is_flag=True, help="Score the test sets: once, for a model that ships.")
+def main(data: Path, work: Path, model: Path | None, test: bool) -> None:
     """Print each figure with its 95% bootstrap interval, and again without accents."""
     analyzer = Analyzer.load(model)
     if test:
@@ -154,4 +153,4 @@ def _rows(analyzer: Analyzer, check: Check) -> Iterator[tuple[str, ...]]:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    main()

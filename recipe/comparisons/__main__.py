@@ -1,30 +1,29 @@
 """Train the comparison finder from the recipe's pretrained encoder."""
 
 from pathlib import Path
-from typing import Annotated
 
+import click
 import torch
-import typer
 
+from khenche.cli.options import PATH
 from recipe.comparisons import Settings, train_finder
 from recipe.library import Library
 from recipe.teachers import Teachers
 from recipe.workspace import Workspace
 
 
-def main(
-    data: Annotated[Path, typer.Argument(help="The folder of public data sets.")],
-    work: Annotated[Path, typer.Argument(help="The recipe's stages. Missing ones are made.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write to.")],
-    teacher: Annotated[
-        str,
-        typer.Option(help="The Hugging Face encoder whose word vectors pretraining starts from."),
-    ] = "FacebookAI/xlm-roberta-base",
-    bfloat16: Annotated[
-        bool, typer.Option("--bfloat16", help="Much faster, on a processor that has it.")
-    ] = False,
-    seed: int = 0,
-) -> None:
+@click.command()
+@click.argument("data", type=PATH, help="The folder of public data sets.")
+@click.argument("work", type=PATH, help="The recipe's stages. Missing ones are made.")
+@click.option("--output", "-o", type=PATH, required=True, help="The folder to write to.")
+@click.option(
+    "--teacher",
+    default="FacebookAI/xlm-roberta-base",
+    help="The Hugging Face encoder whose word vectors pretraining starts from.",
+)
+@click.option("--bfloat16", is_flag=True, help="Much faster, on a processor that has it.")
+@click.option("--seed", default=0)
+def main(data: Path, work: Path, output: Path, teacher: str, bfloat16: bool, seed: int) -> None:
     work.mkdir(parents=True, exist_ok=True)
     torch.set_flush_denormal(True)
     workspace = Workspace(work, seed, bfloat16=bfloat16)
@@ -33,4 +32,4 @@ def main(
     train_finder(data, encoder, library.vocabulary, output, Settings(bfloat16=bfloat16, seed=seed))
 
 
-typer.run(main)
+main()

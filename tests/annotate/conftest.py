@@ -12,7 +12,7 @@ from contextlib import ExitStack, chdir, closing
 import httpx
 import pytest
 import uvicorn
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from khenche.annotate.app import create_app
 from khenche.annotate.database import open_project

@@ -43,7 +43,7 @@ def test_one_review_needs_no_heavy_library(analyzer):
     expected = {"text": "Phòng rất bẩn", **analyzer.analyze("Phòng rất bẩn").to_dict()}
     assert records(done.stdout) == [expected]
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
-    assert "typer" in imported and not imported & {"polars", "rich", "jinja2"}
+    assert "click" in imported and not imported & {"polars", "rich", "jinja2", "pydantic"}
 
 
 def test_a_closed_pipe_ends_quietly(save):

@@ -9,9 +9,9 @@ import os
 import signal
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from khenche import __version__
 from khenche.errors import KhencheError
@@ -32,7 +32,7 @@ def main() -> None:
     # Start-up makes many objects and no garbage, so collecting often only delays the answer.
     gc.set_threshold(100_000)
     try:
-        _application(sys.argv[1:2])(prog_name="khenche")
+        _khenche(prog_name="khenche")
     except KhencheError as error:
         _fail(str(error))
     except OSError as error:
@@ -42,35 +42,28 @@ def main() -> None:
         gc.freeze()  # Nor is there any point in collecting on the way out.
 
 
-def _application(first_argument: list[str]) -> typer.Typer:
-    application = typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-    )
-    application.callback()(_options)
-    for name in [name for name in COMMANDS if name in first_argument] or COMMANDS:
-        command = getattr(import_module(f"khenche.cli.{name}"), name)
-        if isinstance(command, typer.Typer):
-            application.add_typer(command, name=name)
-        else:
-            application.command(name)(command)
-    return application
+class _Commands(click.Group):
+    """Imports only the command that is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For a mistyped name, all of them, so that the nearest is suggested.
+        for name in [cmd_name] if cmd_name in COMMANDS else COMMANDS:
+            self.add_command(getattr(import_module(f"khenche.cli.{name}"), name))
+        return super().get_command(ctx, cmd_name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # click's own status for it is that of any error.
+            sys.exit(128 + signal.SIGINT)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"khenche {__version__}")
-        raise typer.Exit
-
-
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
+@click.group(cls=_Commands, context_settings={"show_default": True})
+@click.version_option(__version__, message="%(prog)s %(version)s", help="Show the version.")
+def _khenche() -> None:
     """Say what Vietnamese reviews praise and blame."""
 
 

@@ -2,16 +2,16 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from khenche.analyzer import Analyzer
-from khenche.cli.options import option, reads_tables
-from khenche.cli.report import Alerts, Date, GroupBy, SaveTopics, Stars, Topics, findings_options
+from khenche.cli.options import PATH, reads_tables
+from khenche.cli.report import findings_options, report_options
 from khenche.cli.terminal import note, progress
 from khenche.errors import KhencheError
 from khenche.files import refuse_overwriting
@@ -21,67 +21,69 @@ from khenche.tables.source import ReadOptions
 if TYPE_CHECKING:
     from khenche.pipeline import Advance, Plan
 
-Files = Annotated[
-    list[Path] | None,
-    typer.Argument(
-        metavar="FILE",
-        help="CSV, TSV, Excel, JSON, JSON Lines, Parquet or text, or a folder of them; "
-        "- reads standard input.",
-    ),
-]
-Text = Annotated[str | None, option("--text", "REVIEW", "Analyse one review, not a file.")]
-Output = Annotated[
-    Path | None,
-    option(
-        "--output -o", "OUT", "The results: .xlsx, .csv, .tsv, .jsonl, .parquet or .txt (VLSP)."
-    ),
-]
-Format = Annotated[
-    str | None,
-    option(
-        "--format",
-        "NAME",
-        "xlsx, csv, tsv, jsonl, parquet, vlsp2016 or vlsp2018, whatever the suffix.",
-    ),
-]
-Overwrite = Annotated[
-    bool, typer.Option("--overwrite", help="Replace results that someone has corrected.")
-]
-Comparisons = Annotated[
-    bool, typer.Option("--comparisons", help="Find what reviews compare, and with what.")
-]
-Domain = Annotated[
-    str, option("--domain", "DOMAIN", "hotel, restaurant, phone, beauty, shop or general.")
-]
-Model = Annotated[Path | None, option("--model", "DIR", "A model from `khenche train`.")]
-Report = Annotated[
-    Path | None, option("--report", "PAGE.html", "Also write the report, or .json for its figures.")
-]
-Lang = Annotated[
-    str | None,
-    option("--lang", "vi|en", "The report's language. vi also translates a workbook's headers."),
-]
 
-
+@click.command()
+@click.argument(
+    "files",
+    type=PATH,
+    nargs=-1,
+    metavar="[FILE]...",
+    help="CSV, TSV, Excel, JSON, JSON Lines, Parquet or text, or a folder of them; "
+    "- reads standard input.",
+)
+@click.option("--text", metavar="REVIEW", help="Analyse one review, not a file.")
+@click.option(
+    "--output",
+    "-o",
+    type=PATH,
+    metavar="OUT",
+    help="The results: .xlsx, .csv, .tsv, .jsonl, .parquet or .txt (VLSP).",
+)
+@click.option(
+    "--format",
+    metavar="NAME",
+    help="xlsx, csv, tsv, jsonl, parquet, vlsp2016 or vlsp2018, whatever the suffix.",
+)
+@click.option("--overwrite", is_flag=True, help="Replace results that someone has corrected.")
+@click.option(
+    "--domain",
+    default=AUTO,
+    metavar="DOMAIN",
+    help="hotel, restaurant, phone, beauty, shop or general.",
+)
+@click.option("--model", type=PATH, metavar="DIR", help="A model from `khenche train`.")
+@click.option("--comparisons", is_flag=True, help="Find what reviews compare, and with what.")
+@click.option(
+    "--report",
+    type=PATH,
+    metavar="PAGE.html",
+    help="Also write the report, or .json for its figures.",
+)
+@report_options
+@click.option(
+    "--lang",
+    metavar="vi|en",
+    help="The report's language. vi also translates a workbook's headers.",
+)
 @reads_tables
 def analyze(
     reading: ReadOptions,
-    files: Files = None,
-    text: Text = None,
-    output: Output = None,
-    format: Format = None,
-    overwrite: Overwrite = False,
-    domain: Domain = AUTO,
-    model: Model = None,
-    comparisons: Comparisons = False,
-    report: Report = None,
-    group_by: GroupBy = None,
-    date: Date = None,
-    stars: Stars = None,
-    topics: Topics = None,
-    alerts: Alerts = None,
-    save_topics: SaveTopics = None,
-    lang: Lang = None,
+    files: Sequence[Path],
+    text: str | None,
+    output: Path | None,
+    format: str | None,
+    overwrite: bool,
+    domain: str,
+    model: Path | None,
+    comparisons: bool,
+    report: Path | None,
+    group_by: str | None,
+    date: str | None,
+    stars: str | None,
+    topics: Path | None,
+    alerts: Path | None,
+    save_topics: Path | None,
+    lang: str | None,
 ) -> None:
     """Say what each review praises and blames.
 

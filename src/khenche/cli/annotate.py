@@ -3,63 +3,77 @@
 import json
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-import typer
+import click
 
 from khenche.analyzer import Analyzer
 from khenche.annotate import dealing, people, suggestions
 from khenche.annotate.database import DEFAULT_PORT, Project, Settings, open_project, write_settings
-from khenche.cli.options import option, reads_tables
+from khenche.cli.options import PATH, reads_tables
 from khenche.cli.terminal import note, progress
 from khenche.errors import KhencheError, needs_extra
 from khenche.files import refuse_overwriting
 from khenche.tables.source import ReadOptions
 
-annotate = typer.Typer(
-    help="Label reviews as a team, in a browser.", no_args_is_help=True, rich_markup_mode=None
+annotate = click.Group("annotate", help="Label reviews as a team, in a browser.")
+
+_project_file_argument = click.argument("project", type=PATH, help="The project's file.")
+_seed_option = click.option(
+    "--seed", default=0, help="The same seed makes the same random choices."
 )
-
-ProjectFile = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's file.")]
-Seed = Annotated[int, typer.Option(help="The same seed makes the same random choices.")]
-Checker = Annotated[
-    str | None, option("--checker", "NAME", "One more person, who checks every label.")
-]
-Aspects = Annotated[
-    list[str] | None,
-    option(
-        "--aspects",
-        "LIST",
-        "Names with commas, a file with `name: note` lines, or a domain such as hotel.",
-    ),
-]
-
-
-def _flag(name: str, help: str) -> object:
-    return typer.Option(name, help=help)
+_checker_option = click.option(
+    "--checker", metavar="NAME", help="One more person, who checks every label."
+)
+_aspects_option = click.option(
+    "--aspects",
+    multiple=True,
+    metavar="LIST",
+    help="Names with commas, a file with `name: note` lines, or a domain such as hotel.",
+)
 
 
 @annotate.command()
+@click.argument("file", type=PATH, help="A file or folder that `analyze` reads.")
+@click.option(
+    "--output",
+    "-o",
+    type=PATH,
+    required=True,
+    metavar="PROJECT",
+    help="The new file, such as bank.db.",
+)
+@click.option(
+    "--annotators", required=True, multiple=True, metavar="NAMES", help="Such as An,Bình,Chi."
+)
+@_checker_option
+@_aspects_option
+@click.option("--guideline", type=PATH, metavar="FILE", help="Your rules, as plain text.")
+@click.option(
+    "--overlap",
+    type=click.IntRange(0),
+    help="Reviews that all annotators label. [default: 10%, up to 100]",
+)
+@click.option(
+    "--lang", type=click.Choice(["vi", "en"]), default="vi", help="The page's first language."
+)
+@_seed_option
 @reads_tables
 def create(
-    file: Annotated[Path, typer.Argument(help="A file or folder that `analyze` reads.")],
-    output: Annotated[Path, option("--output -o", "PROJECT", "The new file, such as bank.db.")],
-    annotators: Annotated[list[str], option("--annotators", "NAMES", "Such as An,Bình,Chi.")],
+    file: Path,
+    output: Path,
+    annotators: Sequence[str],
     reading: ReadOptions,
-    checker: Checker = None,
-    aspects: Aspects = None,
-    guideline: Annotated[
-        Path | None, option("--guideline", "FILE", "Your rules, as plain text.")
-    ] = None,
-    overlap: Annotated[
-        int | None,
-        typer.Option(min=0, help="Reviews that all annotators label. [default: 10%, up to 100]"),
-    ] = None,
-    lang: Annotated[Literal["vi", "en"], typer.Option(help="The page's first language.")] = "vi",
-    seed: Seed = 0,
+    checker: str | None,
+    aspects: Sequence[str],
+    guideline: Path | None,
+    overlap: int | None,
+    lang: Literal["vi", "en"],
+    seed: int,
 ) -> None:
     """Make a project from a file of reviews.
 
@@ -70,7 +84,7 @@ def create(
     from khenche.annotate.aspects import read_aspects, read_text, split_names
     from khenche.annotate.creation import create_project
 
-    scheme = read_aspects(aspects or ())
+    scheme = read_aspects(aspects)
     imported = create_project(
         file,
         output,
@@ -90,20 +104,25 @@ def create(
 
 
 @annotate.command()
+@_project_file_argument
+@click.option("--annotators", multiple=True, metavar="NAMES", help="New people.")
+@_checker_option
+@_aspects_option
+@click.option(
+    "--keep-labels", is_flag=True, help="No review labelled so far mentions the new aspects."
+)
 def add(
-    project: ProjectFile,
-    annotators: Annotated[list[str] | None, option("--annotators", "NAMES", "New people.")] = None,
-    checker: Checker = None,
-    aspects: Aspects = None,
-    keep_labels: Annotated[
-        bool, _flag("--keep-labels", "No review labelled so far mentions the new aspects.")
-    ] = False,
+    project: Path,
+    annotators: Sequence[str],
+    checker: str | None,
+    aspects: Sequence[str],
+    keep_labels: bool,
 ) -> None:
     """Add people or aspects to a running project."""
     from khenche.annotate import additions
     from khenche.annotate.aspects import read_aspects, split_names
 
-    new, names = read_aspects(aspects or ()), split_names(annotators or ())
+    new, names = read_aspects(aspects), split_names(annotators or ())
     if not (new or names or checker or keep_labels):
         raise KhencheError("Say what to add, with --annotators, --checker or --aspects.")
     with open_project(project) as opened:
@@ -129,16 +148,13 @@ def add(
 
 
 @annotate.command()
-def serve(
-    project: ProjectFile,
-    host: Annotated[str, typer.Option(help="0.0.0.0 lets other computers in.")] = "127.0.0.1",
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, help="0 takes any free port.")
-    ] = DEFAULT_PORT,
-    url: Annotated[
-        str | None, option("--url", "URL", "The address in the links, such as a proxy's.")
-    ] = None,
-) -> None:
+@_project_file_argument
+@click.option("--host", default="127.0.0.1", help="0.0.0.0 lets other computers in.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, help="0 takes any free port."
+)
+@click.option("--url", metavar="URL", help="The address in the links, such as a proxy's.")
+def serve(project: Path, host: str, port: int, url: str | None) -> None:
     """Serve the labelling page."""
     with needs_extra("serve"):
         from khenche.annotate.app import create_app
@@ -163,12 +179,9 @@ def serve(
 
 
 @annotate.command()
-def links(
-    project: ProjectFile,
-    renew: Annotated[
-        str | None, option("--renew", "NAME", "Replace this person's link with a new one.")
-    ] = None,
-) -> None:
+@_project_file_argument
+@click.option("--renew", metavar="NAME", help="Replace this person's link with a new one.")
+def links(project: Path, renew: str | None) -> None:
     """Show each person's secret link."""
     with open_project(project) as opened:
         if renew is not None:
@@ -177,9 +190,9 @@ def links(
 
 
 @annotate.command()
-def status(
-    project: ProjectFile, as_json: Annotated[bool, _flag("--json", "Print it as JSON.")] = False
-) -> None:
+@_project_file_argument
+@click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
+def status(project: Path, as_json: bool) -> None:
     """Show progress and agreement."""
     with needs_extra("serve"):
         from khenche.annotate.status import format_status, read_status
@@ -190,9 +203,9 @@ def status(
 
 
 @annotate.command()
-def guideline(
-    project: ProjectFile, file: Annotated[Path, typer.Argument(help="Your rules, as plain text.")]
-) -> None:
+@_project_file_argument
+@click.argument("file", type=PATH, help="Your rules, as plain text.")
+def guideline(project: Path, file: Path) -> None:
     """Replace the guideline."""
     from khenche.annotate.aspects import read_text
 
@@ -203,12 +216,11 @@ def guideline(
 
 
 @annotate.command()
-def suggest(
-    project: ProjectFile,
-    model: Annotated[Path | None, option("--model", "DIR", "A model from `khenche train`.")] = None,
-    keep_order: Annotated[bool, _flag("--keep-order", "Do not put the least sure first.")] = False,
-    off: Annotated[bool, _flag("--off", "Stop suggesting.")] = False,
-) -> None:
+@_project_file_argument
+@click.option("--model", type=PATH, metavar="DIR", help="A model from `khenche train`.")
+@click.option("--keep-order", is_flag=True, help="Do not put the least sure first.")
+@click.option("--off", is_flag=True, help="Stop suggesting.")
+def suggest(project: Path, model: Path | None, keep_order: bool, off: bool) -> None:
     """Let a model suggest labels, least sure first. Agreement rounds get none."""
     with open_project(project) as opened:
         if off:
@@ -230,7 +242,8 @@ def suggest(
 
 
 @annotate.command()
-def rotate(project: ProjectFile) -> None:
+@_project_file_argument
+def rotate(project: Path) -> None:
     """Pass labelled reviews to the next annotator.
 
     This is a step of the 2016 procedure. Unlabelled reviews stay where they are.
@@ -245,25 +258,36 @@ def rotate(project: ProjectFile) -> None:
 
 
 @annotate.command()
+@_project_file_argument
+@click.option(
+    "--output",
+    "-o",
+    type=PATH,
+    required=True,
+    metavar="FILE",
+    help=".csv .tsv .xlsx .jsonl or .parquet",
+)
+@click.option(
+    "--unanimous", is_flag=True, help="Drop every review on which two people ever differed."
+)
+@click.option("--unchecked", is_flag=True, help="Include labels that the checker has not reached.")
+@click.option("--incomplete", is_flag=True, help="Include labels from before an aspect was added.")
+@click.option("--balance", is_flag=True, help="Keep equally many of each polarity.")
+@click.option(
+    "--split", "--shares", metavar="SHARES", help="Such as 80,10,10: FILE-train, -dev and -test."
+)
+@_seed_option
+@click.option("--overwrite", is_flag=True, help="Replace an earlier export.")
 def export(
-    project: ProjectFile,
-    output: Annotated[Path, option("--output -o", "FILE", ".csv .tsv .xlsx .jsonl or .parquet")],
-    unanimous: Annotated[
-        bool, _flag("--unanimous", "Drop every review on which two people ever differed.")
-    ] = False,
-    unchecked: Annotated[
-        bool, _flag("--unchecked", "Include labels that the checker has not reached.")
-    ] = False,
-    incomplete: Annotated[
-        bool, _flag("--incomplete", "Include labels from before an aspect was added.")
-    ] = False,
-    balance: Annotated[bool, _flag("--balance", "Keep equally many of each polarity.")] = False,
-    split: Annotated[
-        str | None,
-        option("--split --shares", "SHARES", "Such as 80,10,10: FILE-train, -dev and -test."),
-    ] = None,
-    seed: Seed = 0,
-    overwrite: Annotated[bool, _flag("--overwrite", "Replace an earlier export.")] = False,
+    project: Path,
+    output: Path,
+    unanimous: bool,
+    unchecked: bool,
+    incomplete: bool,
+    balance: bool,
+    split: str | None,
+    seed: int,
+    overwrite: bool,
 ) -> None:
     """Write the settled labels, for `train` and `evaluate`."""
     from khenche.annotate.export import select, write

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import combinations
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from khenche.cli.options import reads_tables
+from khenche.cli.options import PATH, reads_tables
 from khenche.cli.terminal import note
 from khenche.errors import KhencheError
 from khenche.files import refuse_overwriting
@@ -19,23 +19,21 @@ from khenche.tables.source import ReadOptions
 if TYPE_CHECKING:
     from khenche.labelled.reading import LabelledFile
 
-data = typer.Typer(
-    help="Count, convert and split labelled files.", no_args_is_help=True, rich_markup_mode=None
-)
+data = click.Group("data", help="Count, convert and split labelled files.")
 
-Files = Annotated[list[Path], typer.Argument(metavar="FILE", help="Labelled files.")]
-Lossy = Annotated[bool, typer.Option("--lossy", help="Leave out what the format cannot hold.")]
+_files_argument = click.argument(
+    "files", type=PATH, nargs=-1, required=True, metavar="FILE...", help="Labelled files."
+)
+_lossy_option = click.option("--lossy", is_flag=True, help="Leave out what the format cannot hold.")
 
 _PARTS = {2: ("train", "test"), 3: ("train", "dev", "test")}
 
 
 @data.command()
+@_files_argument
+@click.option("--json", "as_json", is_flag=True, help="Print the counts as JSON.")
 @reads_tables
-def stats(
-    files: Files,
-    reading: ReadOptions,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the counts as JSON.")] = False,
-) -> None:
+def stats(files: Sequence[Path], reading: ReadOptions, as_json: bool) -> None:
     """Count labels and duplicates, and the reviews that files share."""
     from khenche.labelled.statistics import count_overlap, describe
     from khenche.scoring.display import format_statistics
@@ -57,20 +55,17 @@ def stats(
 
 
 @data.command()
+@_files_argument
+@click.option(
+    "--output",
+    "-o",
+    type=PATH,
+    required=True,
+    help="A .csv, .tsv, .xlsx, .jsonl, .parquet or VLSP .txt file.",
+)
+@_lossy_option
 @reads_tables
-def convert(
-    files: Files,
-    reading: ReadOptions,
-    output: Annotated[
-        Path,
-        typer.Option(
-            "--output",
-            "-o",
-            help="A .csv, .tsv, .xlsx, .jsonl, .parquet or VLSP .txt file.",
-        ),
-    ],
-    lossy: Lossy = False,
-) -> None:
+def convert(files: Sequence[Path], reading: ReadOptions, output: Path, lossy: bool) -> None:
     """Write labelled files as one file in another format, without loss."""
     from khenche.labelled.reading import aspect_names, other_columns
     from khenche.labelled.writing import write_labelled
@@ -85,22 +80,27 @@ def convert(
 
 
 @data.command()
+@_files_argument
+@click.option(
+    "--output", "-o", type=PATH, required=True, metavar="DIR", help="The folder for the parts."
+)
+@click.option(
+    "--shares", default="80,10,10", help="Of train, dev and test; or two, of train and test."
+)
+@click.option("--seed", default=0, help="The same seed gives the same parts.")
+@click.option("--format", "suffix", help="Such as csv. By default the first file's.")
+@_lossy_option
+@click.option("--overwrite", is_flag=True, help="Replace earlier parts.")
 @reads_tables
 def split(
-    files: Files,
+    files: Sequence[Path],
     reading: ReadOptions,
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the parts.")
-    ],
-    shares: Annotated[
-        str, typer.Option(help="Of train, dev and test; or two, of train and test.")
-    ] = "80,10,10",
-    seed: Annotated[int, typer.Option(help="The same seed gives the same parts.")] = 0,
-    suffix: Annotated[
-        str | None, typer.Option("--format", help="Such as csv. By default the first file's.")
-    ] = None,
-    lossy: Lossy = False,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace earlier parts.")] = False,
+    output: Path,
+    shares: str,
+    seed: int,
+    suffix: str | None,
+    lossy: bool,
+    overwrite: bool,
 ) -> None:
     """Make a seeded, stratified split in which no review is in two parts."""
     from khenche.labelled.reading import aspect_names, other_columns

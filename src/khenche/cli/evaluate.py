@@ -3,11 +3,11 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-import typer
+import click
 
-from khenche.cli.options import reads_tables
+from khenche.cli.options import PATH, reads_tables
 from khenche.cli.terminal import note, progress
 from khenche.errors import KhencheError
 from khenche.files import refuse_overwriting
@@ -28,40 +28,50 @@ class _System(NamedTuple):
     settings: dict[str, str]
 
 
+@click.command()
+@click.argument("gold", type=PATH, help="A labelled file.")
+@click.argument(
+    "paths", type=PATH, nargs=-1, metavar="[PRED]...", help="Prediction files. Several are ranked."
+)
+@click.option("--model", type=PATH, metavar="DIR", help="Score this model, not the bundled one.")
+@click.option("--domain", help="By default the gold file's aspects tell it, else auto.")
+@click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
+@click.option(
+    "--errors", type=PATH, metavar="FILE", help="List the errors in this table, such as .csv."
+)
+@click.option("--strip-accents", is_flag=True, help="Give the model the texts without accents.")
+@click.option(
+    "--extra-aspect",
+    multiple=True,
+    metavar="NAME",
+    help="Let predictions name an aspect that GOLD lacks.",
+)
+@click.option(
+    "--marks",
+    type=click.Choice(["targets", "passages"]),
+    help="What GOLD's offsets mark. By default their length tells it.",
+)
+@click.option(
+    "--resamples",
+    type=click.IntRange(1, 100000),
+    default=1000,
+    help="Samples for intervals and tests.",
+)
+@click.option("--seed", type=click.IntRange(0), default=0, help="Seed of those samples.")
 @reads_tables
 def evaluate(
-    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="A labelled file.")],
+    gold: Path,
     reading: ReadOptions,
-    predictions: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="PRED", help="Prediction files. Several are ranked."),
-    ] = None,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Score this model, not the bundled one.")
-    ] = None,
-    domain: Annotated[
-        str | None, typer.Option(help="By default the gold file's aspects tell it, else auto.")
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
-    errors: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="List the errors in this table, such as .csv."),
-    ] = None,
-    strip_accents: Annotated[
-        bool, typer.Option("--strip-accents", help="Give the model the texts without accents.")
-    ] = False,
-    extra_aspect: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Let predictions name an aspect that GOLD lacks."),
-    ] = None,
-    marks: Annotated[
-        Literal["targets", "passages"] | None,
-        typer.Option(help="What GOLD's offsets mark. By default their length tells it."),
-    ] = None,
-    resamples: Annotated[
-        int, typer.Option(min=1, max=100_000, help="Samples for intervals and tests.")
-    ] = 1000,
-    seed: Annotated[int, typer.Option(min=0, help="Seed of those samples.")] = 0,
+    paths: Sequence[Path],
+    model: Path | None,
+    domain: str | None,
+    as_json: bool,
+    errors: Path | None,
+    strip_accents: bool,
+    extra_aspect: Sequence[str],
+    marks: Literal["targets", "passages"] | None,
+    resamples: int,
+    seed: int,
 ) -> None:
     """Score prediction files, or without any a model, against gold labels."""
     from khenche.comparisons.comom import is_comom
@@ -69,7 +79,6 @@ def evaluate(
     from khenche.scoring import evaluation
     from khenche.scoring.gold import without_accents
 
-    paths = predictions or []
     if is_comom(gold):
         if model or domain or errors or strip_accents or marks or extra_aspect:
             raise KhencheError(f"{gold} holds comparisons. For those, give only --json.")
@@ -84,7 +93,7 @@ def evaluate(
     examples = [row.example for row in file.rows]
     notes = file.notes
     if paths:
-        systems = _read_files(paths, file, domain, extra_aspect or (), notes)
+        systems = _read_files(paths, file, domain, extra_aspect, notes)
     else:
         examples = list(map(without_accents, examples)) if strip_accents else examples
         systems = _run_model(model, examples, domain, notes)

@@ -1,60 +1,58 @@
 """What several commands' options share."""
 
-import inspect
 from collections.abc import Callable
-from functools import wraps
-from typing import Annotated, Any
+from dataclasses import fields
+from functools import reduce, wraps
+from pathlib import Path
+from typing import Any
 
-import typer
+import click
 
 from khenche.tables.source import ReadOptions
 
-
-def option(names: str, metavar: str, help: str) -> object:
-    """An option with a value, such as `option("--output -o", "OUT", "The results.")`."""
-    return typer.Option(*names.split(), metavar=metavar, help=help)
+Command = Callable[..., None]
+PATH = click.Path(path_type=Path)
 
 
-def reads_tables(command: Callable[..., None]) -> Callable[..., None]:
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one decorator."""
+    return lambda command: reduce(lambda own, option: option(own), reversed(options), command)
+
+
+_reading_options = together(
+    click.option(
+        "--column",
+        "columns",
+        multiple=True,
+        metavar="COLUMN",
+        help="The reviews' column, by name or number. Repeat it to join.",
+    ),
+    click.option(
+        "--sheet",
+        "sheets",
+        multiple=True,
+        metavar="SHEET",
+        help="A sheet, by name or number. Repeat it for several.",
+    ),
+    click.option(
+        "--header-row",
+        type=click.IntRange(0, 1000),
+        metavar="N",
+        help="The header's row, or 0 if there is none.",
+    ),
+    click.option(
+        "--encoding", metavar="NAME", help="For text that is not Unicode, such as cp1258."
+    ),
+    click.option("--skip-bad-rows", is_flag=True, help="Go on past broken records, and list them."),
+)
+
+
+def reads_tables(command: Command) -> Command:
     """Give a command the reading options, which it receives together as `reading`."""
-    shared = inspect.signature(_read_options).parameters
-    own = [one for one in inspect.signature(command).parameters.values() if one.name != "reading"]
 
     @wraps(command)
-    def with_options(**given: Any) -> None:
-        reading = _read_options(**{name: given.pop(name) for name in shared})
-        command(reading=reading, **given)
+    def with_reading(**given: Any) -> None:
+        own = {one.name: given.pop(one.name) for one in fields(ReadOptions) if one.name in given}
+        command(reading=ReadOptions(**own), **given)
 
-    parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in (*own, *shared.values())]
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {one.name: one.annotation for one in parameters}
-    return with_options
-
-
-def _read_options(
-    column: Annotated[
-        list[str] | None,
-        option("--column", "COLUMN", "The reviews' column, by name or number. Repeat it to join."),
-    ] = None,
-    sheet: Annotated[
-        list[str] | None,
-        option("--sheet", "SHEET", "A sheet, by name or number. Repeat it for several."),
-    ] = None,
-    header_row: Annotated[
-        int | None,
-        typer.Option(min=0, max=1000, metavar="N", help="The header's row, or 0 if there is none."),
-    ] = None,
-    encoding: Annotated[
-        str | None, option("--encoding", "NAME", "For text that is not Unicode, such as cp1258.")
-    ] = None,
-    skip_bad_rows: Annotated[
-        bool, typer.Option("--skip-bad-rows", help="Go on past broken records, and list them.")
-    ] = False,
-) -> ReadOptions:
-    return ReadOptions(
-        columns=tuple(column or ()),
-        sheets=tuple(sheet or ()),
-        header_row=header_row,
-        encoding=encoding,
-        skip_bad_rows=skip_bad_rows,
-    )
+    return _reading_options(with_reading)

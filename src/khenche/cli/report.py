@@ -1,40 +1,49 @@
 """`khenche report`, and the report's options, which `khenche analyze` takes too."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from khenche.cli.options import option
+from khenche.cli.options import PATH, together
 from khenche.cli.terminal import note
 from khenche.files import refuse_overwriting
 
 if TYPE_CHECKING:
     from khenche.findings import Options
 
-GroupBy = Annotated[
-    str | None,
-    option("--group-by", "COLUMN", "Compare the hotels, branches or products in a column."),
-]
-Date = Annotated[
-    str | None,
-    option("--date", "COLUMN", "The column of dates, for the trend. Found if it is clear."),
-]
-Stars = Annotated[
-    str | None,
-    option("--stars", "COLUMN", "The column of stars out of 5 or 10. Found if it is clear."),
-]
-Topics = Annotated[
-    Path | None,
-    option("--topics", "FILE", "Your own topics, one on a line: `Giao hàng: ship, đóng gói`."),
-]
-Alerts = Annotated[
-    Path | None, option("--alerts", "FILE", "More things to alert on, written as for --topics.")
-]
-SaveTopics = Annotated[
-    Path | None, option("--save-topics", "FILE", "Save the topics found, to edit for --topics.")
-]
-Lang = Annotated[str, option("--lang", "vi|en", "The report's language.")]
+
+report_options = together(
+    click.option(
+        "--group-by", metavar="COLUMN", help="Compare the hotels, branches or products in a column."
+    ),
+    click.option(
+        "--date", metavar="COLUMN", help="The column of dates, for the trend. Found if it is clear."
+    ),
+    click.option(
+        "--stars",
+        metavar="COLUMN",
+        help="The column of stars out of 5 or 10. Found if it is clear.",
+    ),
+    click.option(
+        "--topics",
+        type=PATH,
+        metavar="FILE",
+        help="Your own topics, one on a line: `Giao hàng: ship, đóng gói`.",
+    ),
+    click.option(
+        "--alerts",
+        type=PATH,
+        metavar="FILE",
+        help="More things to alert on, written as for --topics.",
+    ),
+    click.option(
+        "--save-topics",
+        type=PATH,
+        metavar="FILE",
+        help="Save the topics found, to edit for --topics.",
+    ),
+)
 
 
 def findings_options(
@@ -51,18 +60,28 @@ def findings_options(
     return Options(group_by, date, stars, *lists)
 
 
+@click.command()
+@click.argument("results", type=PATH, help="A file written by `khenche analyze -o`.")
+@click.option(
+    "--output",
+    "-o",
+    type=PATH,
+    required=True,
+    metavar="PAGE.html",
+    help="The page to write, or .json for its figures.",
+)
+@report_options
+@click.option("--lang", default="vi", metavar="vi|en", help="The report's language.")
 def report(
-    results: Annotated[Path, typer.Argument(help="A file written by `khenche analyze -o`.")],
-    output: Annotated[
-        Path, option("--output -o", "PAGE.html", "The page to write, or .json for its figures.")
-    ],
-    group_by: GroupBy = None,
-    date: Date = None,
-    stars: Stars = None,
-    topics: Topics = None,
-    alerts: Alerts = None,
-    save_topics: SaveTopics = None,
-    lang: Lang = "vi",
+    results: Path,
+    output: Path,
+    group_by: str | None,
+    date: str | None,
+    stars: str | None,
+    topics: Path | None,
+    alerts: Path | None,
+    save_topics: Path | None,
+    lang: str,
 ) -> None:
     """Make the report from earlier results: one HTML file that works offline."""
     from khenche.findings import Collector

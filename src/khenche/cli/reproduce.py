@@ -1,25 +1,29 @@
 """`khenche reproduce`: rebuild the tables and charts of both VLSP campaigns."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
+from khenche.cli.options import PATH
 from khenche.cli.terminal import note, progress
 from khenche.errors import needs_extra
 
 
-def reproduce(
-    data: Annotated[
-        Path, typer.Argument(metavar="DATA_DIR", help="The folder with vlsp2016/ and vlsp2018/.")
-    ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")
-    ],
-    seed: Annotated[
-        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="For training and resampling.")
-    ] = 0,
-) -> None:
+@click.command()
+@click.argument(
+    "data", type=PATH, metavar="DATA_DIR", help="The folder with vlsp2016/ and vlsp2018/."
+)
+@click.option(
+    "--output", "-o", type=PATH, required=True, metavar="DIR", help="The folder to write to."
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    default=0,
+    metavar="N",
+    help="For training and resampling.",
+)
+def reproduce(data: Path, output: Path, seed: int) -> None:
     """Train every VLSP 2016 and 2018 system, and compare it with its published result.
 
     Run it again with the same DIR to go on after an interruption.

@@ -2,27 +2,26 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from khenche.analyzer import Analyzer
+from khenche.cli.options import PATH
 from khenche.cli.terminal import note
 from khenche.errors import KhencheError, needs_extra
 
 KEY_VARIABLE = "KHENCHE_API_KEY"
 
 
-def serve(
-    host: Annotated[
-        str,
-        typer.Option(help=f"The address to listen on. Beyond loopback it needs {KEY_VARIABLE}."),
-    ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
-    model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A model made by `khenche train`.")
-    ] = None,
-) -> None:
+@click.command()
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    help=f"The address to listen on. Beyond loopback it needs {KEY_VARIABLE}.",
+)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free port.")
+@click.option("--model", type=PATH, metavar="DIR", help="A model made by `khenche train`.")
+def serve(host: str, port: int, model: Path | None) -> None:
     """Serve the HTTP API, and a page for pasting a review or dropping a file."""
     with needs_extra("serve"):
         from khenche.service.app import create_app

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from khenche.cli.data import open_with_notes
-from khenche.cli.options import reads_tables
+from khenche.cli.options import PATH, reads_tables
 from khenche.cli.terminal import note, progress
 from khenche.display import printable
 from khenche.errors import KhencheError, needs_extra
@@ -20,29 +20,34 @@ if TYPE_CHECKING:
     from khenche.training.task import Task
 
 
+@click.command()
+@click.argument(
+    "data", type=PATH, nargs=-1, required=True, metavar="DATA...", help="Labelled files."
+)
+@click.option(
+    "--output", "-o", type=PATH, required=True, metavar="DIR", help="The model folder to write."
+)
+@click.option(
+    "--dev", type=PATH, metavar="FILE", help="Held-out labels. By default a part of DATA."
+)
+@click.option("--domain", metavar="NAME", help="What to call the model's domain.")
+@click.option(
+    "--system", metavar="NAME", help="Train a campaign system, such as 2016-sa3 or 2018-sa1."
+)
+@click.option(
+    "--resources", type=PATH, metavar="DATA_DIR", help="Lexicons and corpus for a campaign system."
+)
+@click.option("--seed", default=0, help="The same seed gives the same model on a CPU.")
 @reads_tables
 def train(
-    data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="Labelled files.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")
-    ],
+    data: Sequence[Path],
+    output: Path,
     reading: ReadOptions,
-    dev: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Held-out labels. By default a part of DATA."),
-    ] = None,
-    domain: Annotated[
-        str | None, typer.Option(metavar="NAME", help="What to call the model's domain.")
-    ] = None,
-    system: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Train a campaign system, such as 2016-sa3 or 2018-sa1."),
-    ] = None,
-    resources: Annotated[
-        Path | None,
-        typer.Option(metavar="DATA_DIR", help="Lexicons and corpus for a campaign system."),
-    ] = None,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same model on a CPU.")] = 0,
+    dev: Path | None,
+    domain: str | None,
+    system: str | None,
+    resources: Path | None,
+    seed: int,
 ) -> None:
     """Train a model on labelled reviews."""
     if resources and not system:
