@@ -131,13 +131,18 @@ def test_a_full_disk_is_one_line(rows, save, format):
     assert done.stderr.endswith("6 of 6\nError: No space left on device.\n")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
 def test_an_interrupted_run_leaves_the_earlier_output(save, tmp_path, stop):
     source, output = save("Phòng sạch và rất đẹp\n" * 100_000, "a.txt"), save("earlier", "out.csv")
-    with subprocess.Popen([*COMMAND, source, "-o", output], stderr=subprocess.PIPE) as run:
+    with subprocess.Popen(
+        [*COMMAND, source, "-o", output],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL),  # A background job ignores some.
+    ) as run:
         next(line for line in run.stderr if line.startswith(b"Analysing"))
         run.send_signal(stop)
         assert b"Traceback" not in run.stderr.read()
+    assert run.returncode == 128 + stop
     assert output.read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2
 
 
