@@ -45,6 +45,9 @@ def alerted(marked):
         ("Nhận cọc xong họ bỏ trốn", "lừa đảo"),
         ("Cháo nóng bắn lên người tôi", "chấn thương"),
         ("Vali bị bẻ khóa", "trộm cắp"),
+        ("Bị giật điện thoại ngay trước cửa", "trộm cắp"),
+        ("Nhìn như hàng giả", "hàng giả"),
+        ("Hình như bé bị ngộ độc", "ngộ độc"),
         ("Cháo làm bé bị bỏng", "chấn thương"),
         ("Cục sạc nóng bốc khói nghi ngút", "cháy nổ"),
     ],
@@ -79,6 +82,11 @@ def test_one_report_is_enough(alerted, review, name):
         "Mì đút lò ngon bá cháy",
         "Áo ôm, nâng ngực",
         "Nhìn khách như ăn trộm",
+        "Giá này thì như bị móc túi",
+        "Xem hóa đơn mà cảm giác bị lừa",
+        "Tô phở bốc khói nhưng nhạt",
+        "Chè ngọt ngất",
+        "Quần ôm đùi quá",
         "Leo dốc muốn gãy chân",
         "Đó chỉ là giả định",
         "Có con gián trong phòng",
@@ -94,6 +102,12 @@ def test_praise_is_none_but_narration_is_read(alerted):
     review = unicodedata.normalize("NFD", "{-Tệ}. 😡 Tối đó con tôi nhập viện!\nThế thôi")
     [[quote]] = alerted(review).values()
     assert unicodedata.normalize("NFC", quote) == "😡 Tối đó con tôi nhập viện!"
+
+
+def test_a_word_of_many_uses_counts_only_in_a_complaint(alerted):
+    assert alerted("Tuần trước da mình kích ứng. {+Bôi kem này là êm}") == {}
+    assert alerted("{-Da mình kích ứng}") == {"dị ứng": ["Da mình kích ứng"]}
+    assert alerted("Da mình kích ứng", extra={"Dị ứng": ("kích ứng",)}) != {}
 
 
 def test_a_plot_is_no_incident_in_a_file_on_films(alerted):

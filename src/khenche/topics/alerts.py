@@ -23,8 +23,9 @@ from khenche.topics.thesaurus import load_thesaurus
 from khenche.topics.tokens import Tokens
 
 _NAMES = re.compile(r"(.+) \((.+)\)")
-# In syllables: between the sides of a pair, from a denial to its phrase, and quoted on either side.
-_REACH, _UNSAYING_REACH, _LONGEST_PASSAGE = 12, 6, 25
+# In syllables: between the sides of a pair, and quoted on either side.
+_REACH, _LONGEST_PASSAGE = 12, 25
+_UNSAYING_REACH, _LIKENING_REACH = 6, 3  # from a denial or a simile to its phrase
 _BATCH = 3_000_000  # bytes
 _SAMPLE, _OF_STORIES = 300, 0.15  # reviews, and the share of them that speak of a film or a book
 _CAUSING = ("làm", "khiến")
@@ -45,12 +46,12 @@ def find_alerts(
     for start, end in pairwise(accumulate(batches.struct.field("len"), initial=0)):
         for place, review in watch.suspects(texts[start:end]):
             row = start + place
-            for name, offset, sentence in watch.search(review):
-                if row in found[name]:
+            for hit in watch.search(review):
+                if row in found[hit.name]:
                     continue
                 first, last = np.searchsorted(rows, np.array([row, row + 1], rows.dtype))
-                if span := _passage(review, offset, sentence, passages[first:last].rows()):
-                    found[name][row] = Passage(row, *span)
+                if span := _passage(review, hit, passages[first:last].rows()):
+                    found[hit.name][row] = Passage(row, *span)
     return tuple(
         Alert(name, watch.english[name], tuple(own.values())) for name, own in found.items() if own
     )
@@ -60,6 +61,13 @@ class Match(NamedTuple):
     start: int  # in syllables
     end: int
     phrase: str
+
+
+class _Hit(NamedTuple):
+    name: str
+    offset: int
+    sentence: tuple[int, int]
+    is_hint: bool
 
 
 @dataclass
@@ -79,19 +87,21 @@ class _Review:
 
 
 def _passage(
-    review: _Review, place: int, sentence: tuple[int, int], remarks: list[tuple[str, int, int]]
+    review: _Review, hit: _Hit, remarks: list[tuple[str, int, int]]
 ) -> tuple[int, int] | None:
-    """What to quote for a phrase at a place, unless it stands in praise."""
-    kinds, span = {kind for kind, _, _ in remarks}, sentence
+    """What to quote for a phrase, unless it stands in praise or is a hint outside blame."""
+    kinds, span, blamed = {kind for kind, _, _ in remarks}, hit.sentence, False
     for kind, start, end in remarks:
-        if start <= place < end:
-            kinds, span = {kind}, (start, end)
+        if start <= hit.offset < end:
+            kinds, span, blamed = {kind}, (start, end), kind in ("complaint", "request")
+    if hit.is_hint and not blamed:
+        return None
     # The model's word is not enough: it can carry a review's praise over to a bare report.
     words = review.words[slice(*(bisect(review.spans, (offset,)) for offset in span))]
     praising = not load_thesaurus().good.isdisjoint([*words, *map(" ".join, pairwise(words))])
     if kinds == {"praise"} and praising and "bị" not in words:
         return None
-    return min(span[0], sentence[0]), max(span[1], sentence[1])
+    return min(span[0], hit.sentence[0]), max(span[1], hit.sentence[1])
 
 
 class _Watch:
@@ -117,6 +127,9 @@ class _Watch:
             for phrase in map(" ".join, _counted(spellings).lists()):
                 self._rules.sure.setdefault(phrase, []).append(name)
                 self._roles.pop(phrase, None)
+        self._hints = self._rules.hints.keys() - self._rules.sure.keys()
+        for phrase, lines in self._rules.hints.items():
+            self._rules.sure.setdefault(phrase, []).extend(lines)
         known = load_thesaurus()
         links = {term for term, role in known.roles.items() if role == "link"}
         self._breaks = links - {"và", "hoặc", "nếu"}  # A denial reaches over these three.
@@ -149,8 +162,7 @@ class _Watch:
             if spelled:
                 yield place, _Review(texts[place], spelled, sorted(matches[place]))
 
-    def search(self, review: _Review) -> list[tuple[str, int, tuple[int, int]]]:
-        """Each alert's name, the offset of its phrase, and the span of its sentence."""
+    def search(self, review: _Review) -> list[_Hit]:
         text, words, matches = review.text, review.words, review.matches
         if not (hits := list(self._hits(matches))):
             return []
@@ -176,7 +188,8 @@ class _Watch:
                 continue
             start, end = spans[start][0], spans[end][1]
             sentence = start, start + len(text[start:end].rstrip())
-            found.append((name, spans[last.start][0], sentence))
+            is_hint = first == last and first.phrase in self._hints
+            found.append(_Hit(name, spans[last.start][0], sentence, is_hint))
         return found
 
     def _hits(self, matches: list[Match]) -> Iterator[tuple[str, Match, Match]]:
@@ -216,7 +229,7 @@ class _Watch:
     def _is_unsaid(
         self, match: Match, roles: "_Cover", words: Sequence[str], stops: list[bool]
     ) -> bool:
-        """Whether the words before a phrase, in its clause, deny it or only fear it."""
+        """Whether the words before a phrase, in its clause, deny it, fear it or liken to it."""
         limit = match.start - _UNSAYING_REACH
         for place in range(match.start - 1, -1, -1):
             word = words[place]
@@ -227,7 +240,8 @@ class _Watch:
             if not (word[0].isalnum() or word == "#"):
                 break
             own = {self._roles[other.phrase] for other in roles[place]}
-            if "unsaying" in own and not own & {"affirming", "harmless"}:
+            likens = "likening" in own and match.start - place <= _LIKENING_REACH
+            if (likens or "unsaying" in own) and not own & {"affirming", "harmless"}:
                 return True
         return False
 
