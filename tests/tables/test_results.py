@@ -68,7 +68,7 @@ def test_what_only_looks_like_our_lists_is_left_whole(save):
     record = {"review": "bẩn}],", "mine": inner, "polarity": "negative", "confidence": 1.0}
     record |= {"domain": "hotel", "opinions": [], "remarks": [remark | {"evidence": "bẩn}],"}]}
     line = json.dumps(record | {"spam_probability": 0.0}, separators=(",", ":"))
-    found = read_results(save(line, "results.jsonl"))
+    found = read_results(str(save(line, "results.jsonl")))
     assert json.loads(found.frame["mine"].item()) == inner
     assert found.results["remarks"].item().struct.field("evidence").to_list() == ["bẩn}],"]
 

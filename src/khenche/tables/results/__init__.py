@@ -4,6 +4,7 @@
 gives them their types, `checksum` shows edited rows, and `corrections` makes the lists follow.
 """
 
+import os
 import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -57,9 +58,9 @@ class Results:
     corrected: bool = False
 
 
-def read_results(path: Path, options: ReadOptions | None = None) -> Results:
+def read_results(path: str | os.PathLike[str], options: ReadOptions | None = None) -> Results:
     """In a spreadsheet the cells count, since people correct them, and the lists follow."""
-    [results] = _read(path, options or ReadOptions(), whole=True)
+    [results] = _read(Path(path), options or ReadOptions(), whole=True)
     return results
 
 
