@@ -95,6 +95,13 @@ def test_any_text_gives_true_offsets_whatever_its_batch():
                 assert text[span.start : span.end] == span.text
 
 
+def test_many_texts_keep_their_order():
+    texts = [SENTENCE if row % 701 == 0 else "Phòng sạch" for row in range(3000)]
+    found = find_comparisons_many(texts)
+    assert len(found) == 3000
+    assert [row for row, own in enumerate(found) if own] == [0, 701, 1402, 2103, 2804]
+
+
 def test_a_comparison_is_found_at_the_end_of_a_long_run_on_sentence():
     [found] = khenche.find_comparisons("quán sạch sẽ thoáng mát, " * 400 + SENTENCE.lower())
     assert found.predicate.text == "rẻ hơn"

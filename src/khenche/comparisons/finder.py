@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import compress, islice, product
+from itertools import chain, compress, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,9 @@ from khenche.comparisons.records import LABELS, Comparison, Label, Span
 from khenche.comparisons.sentences import Sentence, sentences_with_cues
 from khenche.model.batching import batches
 from khenche.model.graph import open_session
+from khenche.model.network import usable_cores
 from khenche.model.vocabulary import PADDING, Vocabulary
+from khenche.threads import map_ahead
 
 BUNDLED = Path(__file__).with_name("bundled")
 GATE_FILE, NETWORK_FILE, VOCABULARY_FILE = "gate.onnx", "finder.onnx", "words.txt"
@@ -32,7 +34,7 @@ _WISH = re.compile(
     r"|(?:^|shop |quán |khách sạn |ks |nhà hàng )nên)\b[^,;.]*$"
 )
 _BATCH_TOKENS, _BATCH_CUES = 1024, 64
-_TEXTS_AT_ONCE = 2_000
+_TEXTS_AT_ONCE = 1_000
 
 Floats = NDArray[np.float32]
 
@@ -121,10 +123,12 @@ def find_comparisons(text: str | None) -> tuple[Comparison, ...]:
 
 def find_comparisons_many(texts: Iterable[str | None]) -> list[tuple[Comparison, ...]]:
     """The comparisons of each text, in order."""
-    left, found = iter(checked_texts(texts)), []
-    while some := list(islice(left, _TEXTS_AT_ONCE)):
-        found += _bundled().find(some)
-    return found
+    checked, find = checked_texts(texts), _bundled().find
+    if len(checked) <= _TEXTS_AT_ONCE:
+        return find(checked)
+    starts = range(0, len(checked), _TEXTS_AT_ONCE)
+    jobs = (checked[start : start + _TEXTS_AT_ONCE] for start in starts)
+    return list(chain.from_iterable(map_ahead(find, jobs, usable_cores())))
 
 
 @cache

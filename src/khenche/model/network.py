@@ -33,7 +33,7 @@ class Network:
 
     def __init__(self, folder: Path, manifest: Manifest, threads: int | None) -> None:
         self._domains = list(manifest.domains)
-        self._threads = threads or _usable_cores()
+        self._threads = threads or usable_cores()
         self._cores = threading.Semaphore(self._threads)  # shared by calls that overlap
         settings = manifest.settings
         with reporting_damage(folder, MANIFEST):
@@ -112,7 +112,7 @@ class Network:
         return self._decoders[domain].decode(texts, tokens, reading)
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
