@@ -28,8 +28,8 @@ from recipe.workspace import Workspace, log
 )
 @click.option(
     "--teacher",
-    default="FacebookAI/xlm-roberta-large",
-    help="The Hugging Face RoBERTa that teaches, and gives word vectors.",
+    default="FacebookAI/xlm-roberta-base",
+    help="The Hugging Face encoder that gives the first word vectors.",
 )
 @click.option("--without", multiple=True, help="Leave out a domain's text.")
 @click.option(
@@ -52,8 +52,6 @@ def main(
     check_replaceable(output)
     work.mkdir(parents=True, exist_ok=True)
     torch.set_flush_denormal(True)
-    torch.backends.cuda.matmul.allow_tf32 = True
-    torch.backends.cuda.enable_cudnn_sdp(False)  # It plans anew for each shape of batch.
     workspace = Workspace(work, seed, most_epochs, bfloat16)
     library = Library(data, workspace, without)
     if missing := [name for name in SOURCES if name not in library.sources]:

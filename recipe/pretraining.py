@@ -1,4 +1,7 @@
-"""The first word vectors, and an encoder that learns to guess masked words."""
+"""Word vectors from a transformer, and an encoder that learns to guess masked words."""
+
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import torch
@@ -6,26 +9,48 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from khenche.model.vocabulary import MASK, PADDING, RESERVED
+from khenche.model.vocabulary import LINE_BREAK, MASK, PADDING, RESERVED
 from khenche.training.dataset import Batch, Dataset
-from khenche.training.encoder import WordEncoder
+from khenche.training.encoder import Encoder, both_ways
 from khenche.training.network import reading_order
 from khenche.training.noise import Noise
 
 _GUESSED = 4096  # Only the commonest words are guessed, to save time.
 
 
-def reduced(vectors: Tensor, size: int = 192) -> Tensor:
-    """Word vectors in few dimensions of about the same size."""
+def word_vectors(transformer: str, spellings: Iterable[str], size: int = 192) -> Tensor:
+    """The mean of each word's subword vectors, in few dimensions of about the same size."""
+    from transformers import AutoModel, AutoTokenizer
+
+    tokenizer: Any = AutoTokenizer.from_pretrained(transformer)
+    subwords = AutoModel.from_pretrained(transformer).get_input_embeddings().weight.detach().float()
+    reserved = ["50" if "number" in word else "." * (word == LINE_BREAK) for word in RESERVED]
+    pieces = tokenizer([*reserved, *spellings], add_special_tokens=False)["input_ids"]
+    pieces[MASK] = [tokenizer.mask_token_id]
+    vectors = torch.stack([subwords[own or [tokenizer.unk_token_id]].mean(0) for own in pieces])
     centred = functional.normalize(vectors, dim=1)
     centred = centred - centred.mean(0)
     strengths, directions = torch.linalg.eigh(centred.T @ centred)
-    few = (centred @ (directions / strengths.clamp(min=1e-6) ** 0.25)).flip(1)[:, :size]
-    return functional.normalize(few, dim=1) * few.shape[1] ** 0.5 * 0.5
+    reduced = (centred @ (directions / strengths.clamp(min=1e-6) ** 0.25)).flip(1)[:, :size]
+    return functional.normalize(reduced, dim=1) * reduced.shape[1] ** 0.5 * 0.5
+
+
+class DeepEncoder(Encoder):
+    """A teacher's encoder, with a second pair of LSTMs. It is too slow to ship."""
+
+    def __init__(self, pretrained: Tensor, size: int) -> None:
+        super().__init__(pretrained, size)
+        self.upper = nn.ModuleList(nn.LSTM(self.width, size) for _ in range(2))
+
+    def read(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        lower = super().read(vectors, lengths)
+        onward, backward = self.upper
+        upper = both_ways(onward, backward, lower.transpose(0, 1), lengths)
+        return lower + self._thinned(upper.transpose(0, 1), 1)
 
 
 class Guesser(nn.Module):
-    def __init__(self, encoder: WordEncoder) -> None:
+    def __init__(self, encoder: Encoder) -> None:
         super().__init__()
         self.encoder = encoder
         size = encoder.offsets.shape[1]
@@ -33,13 +58,9 @@ class Guesser(nn.Module):
 
     def forward(self, ids: Tensor, lengths: Tensor, asked: Tensor) -> Tensor:
         """A score for each common word, at each of the asked tokens."""
-        answers = self.answers(self.encoder.table(_GUESSED))
-        scores: Tensor = self.head(self.encoder(ids, lengths)[asked]) @ answers.T
+        table = functional.normalize(self.encoder.table(_GUESSED), dim=1)
+        scores: Tensor = self.head(self.encoder(ids, lengths)[asked]) @ table.T
         return scores
-
-    def answers(self, words: Tensor) -> Tensor:
-        """What the head's guess is compared with, for each word's vector."""
-        return functional.normalize(words, dim=1)
 
     def loss(self, batch: Batch, noise: Noise) -> Tensor:
         """The answer is the word before the noise, which also teaches accents and spelling."""

@@ -17,20 +17,36 @@ def _labelled(epochs: int, rows: int, tokens: int, rate: float, **options: float
     return Schedule(epochs, rows, tokens, rate, word_rate=2e-3, head_rate=rate, **options)
 
 
-# Of a word vector, and of each LSTM. Export adds two units, and 96 suits the 8-bit kernels.
-SIZE = 94
+SIZES = {"small": 128, "deep": 192}  # of a word vector, and of each LSTM
 
 _WARY = {"weight_decay": 0.05, "averaging": 0.15}
 _EAGER = {"weight_decay": 0.02, "averaging": 0.03}
-PRETRAINING = Training(Schedule(12, 1024, 16384, 6e-3, 6e-3, 6e-3), 0.02, 0.15, 0.2)
-GENERALIST = Training(_labelled(4, 64, 2560, 3.5e-3, **_WARY), 0.2, 0.12, 0.07)
-ADAPTATION = Training(Schedule(2, 1024, 14336, 7e-5, 2e-4, 1e-4), 0.0, 0.1, 0.18)
-TEACHER = Training(Schedule(4, 256, 8192, 3.5e-5, 1e-4, 1e-3, averaging=0.2), 0.1, 0.1, 0.04)
-STUDENT = Training(_labelled(3, 2048, 32768, 7e-3, **_EAGER), 0.01, 0.22, 0.01, ships=True)
-EXPERT = Training(_labelled(1, 1024, 16384, 4e-3, **_EAGER), 0.01, 0.22, 0.01, ships=True)
-EXPERT_EPOCHS = {"hotel": 3, "restaurant": 3, "phone": 2, "beauty": 2, "shop": 2, "general": 2}
+PRETRAINING = {
+    "small": Training(Schedule(4, 256, 3072, 4e-3, 4e-3, 4e-3), 0.02, 0.15, 0.2),
+    "deep": Training(Schedule(6, 256, 3072, 3e-3, 3e-3, 3e-3, 0.03), 0.03, 0.08, 0.22),
+}
+GENERALIST = {
+    "small": Training(_labelled(4, 64, 2560, 3.5e-3, **_WARY), 0.2, 0.12, 0.07),
+    "deep": Training(_labelled(3, 64, 2560, 2e-3, **_WARY), 0.2, 0.1, 0.08),
+}
+SPECIALIST = {
+    "small": Training(_labelled(4, 128, 2560, 3e-3, **_WARY), 0.3, 0.05, 0.1),
+    "deep": Training(_labelled(3, 128, 2560, 2e-3, **_WARY), 0.3, 0.05, 0.1),
+}
+STUDENT_SHARE = 0.6  # of the lessons; the experts read them all
+STUDENT = Training(_labelled(1, 192, 4096, 4e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)
+EXPERT = Training(_labelled(1, 128, 3072, 3e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)
+EXPERT_EPOCHS = {"hotel": 2, "restaurant": 2}  # Their aspects are the most and the subtlest.
 CAMPAIGN = Training(_labelled(12, 32, 2048, 4e-3, **_WARY), 0.3, 0.1, 0.1, ships=True)
 
+# The domains that share their teachers.
+FIELDS = {
+    "hotel": ("hotel",),
+    "restaurant": ("restaurant",),
+    "goods": ("phone", "beauty", "shop"),
+    "general": ("general",),
+}
+TEACHER_WEIGHTS = {"deep": 0.65, "small": 0.35}
 LEAST_REREAD = {"general": 0.15}  # Its own texts are few, and it gets those of every other field.
 # For the n-gram model of polarity, by cross-validation on VLSP 2016.
 COMMENT_WEIGHTS = {"vlsp2016": 1, "marked/comments": 0.4, "invented/phrases": 0.4, "uit-phone": 0.1}

@@ -1,7 +1,7 @@
-"""The second half of the recipe: the teacher labels many texts, and the shipped networks learn."""
+"""The second half of the recipe: the teachers label many texts, and the shipped networks learn."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from recipe import distillation, settings
 from recipe.library import Reviews
 from recipe.linear import fit_ngrams, routing_weights
 from recipe.sources import LAYOUT
-from recipe.teachers import Teachers
+from recipe.teachers import Teachers, in_domains, shares_read
 from recipe.variants import Variants, make_variants
 
 
@@ -22,38 +22,38 @@ from recipe.variants import Variants, make_variants
 class Students(Teachers):
     @cached_property
     def student(self) -> TrainableNetwork:
-        """The pretrained encoder, taught every task. Users' models start from it."""
-        start = self.with_heads(self.guesser.encoder)
-        return self.train("student", start, self.lessons.dataset, settings.STUDENT)
+        """The generalist, taught by all the specialists. Users' models start from it."""
+        lessons = self.lessons.dataset
+        dataset = replace(lessons, repeats=lessons.repeats * settings.STUDENT_SHARE)
+        return self.train("student", self.generalist, dataset, settings.STUDENT)
 
     def expert(self, domain: str) -> TrainableNetwork:
         """The student, with its layers given over to one domain. The word vectors stay shared."""
         lessons, start = self.lessons.dataset, self.student
         for table in (start.encoder.offsets, start.encoder.projection):
             table.requires_grad_(False)
-        is_own = lessons.domains == list(LAYOUT.domains).index(domain)
-        others = self.lessons.use("reread").clip(min=settings.LEAST_REREAD.get(domain, 0))
-        is_reread = np.random.default_rng(self.work.seed).random(len(lessons)) < others
-        dataset = replace(lessons, repeats=lessons.repeats * (is_own | is_reread))
-        schedule = replace(settings.EXPERT.schedule, epochs=settings.EXPERT_EPOCHS[domain])
+        repeats = lessons.repeats * shares_read(self.lessons, (domain,))
+        dataset = replace(lessons, repeats=repeats)
+        schedule = replace(settings.EXPERT.schedule, epochs=settings.EXPERT_EPOCHS.get(domain, 1))
         training = settings.EXPERT._replace(schedule=schedule)
         return self.train(f"expert-{domain}", start, dataset, training)
 
     @cached_property
     def lessons(self) -> Reviews:
-        """The reviews and their variants, with the teacher's labels."""
-        reviews, variants, unlabelled = self.unlabelled
-        real, teacher = reviews.dataset, self.teacher
-        texts = self.work.cached(
-            "labels",
-            [teacher, unlabelled.ids, unlabelled.bounds, unlabelled.domains],
-            lambda: self.work.run(teacher.predict, unlabelled),
-        )
+        """The reviews and their variants, with the teachers' labels."""
+        reviews, variants, texts = self.unlabelled
+        real = reviews.dataset
+        for size, weight in settings.TEACHER_WEIGHTS.items():
+            teachers = replace(self, size=size)
+            for field, domains in settings.FIELDS.items():
+                rows = np.flatnonzero(in_domains(texts, domains))
+                said = self.answers(teachers.specialist(field), texts, rows)
+                distillation.add_answers(texts, rows, said, weight)
         distillation.blend_in(texts, real, reviews.use("trust"))
         texts.repeats[: len(real)] = reviews.use("student").clip(min=1)
 
         opens = np.flatnonzero(texts.marks[: len(real.ids), OPENS] > 0.5)
-        inputs = teacher, real, opens
+        inputs = self.generalist, real, opens
         bits = self.work.cached(
             "passages", inputs, lambda: self.work.run(distillation.passage_aspects, *inputs)
         )
@@ -61,7 +61,7 @@ class Students(Teachers):
         texts.passages[:] = bits[variants.places] * torch.tensor(same_domain.repeat(texts.lengths))
         return Reviews(texts, reviews.sources[variants.origins])
 
-    @cached_property
+    @property
     def unlabelled(self) -> tuple[Reviews, Variants, Dataset]:
         """The reviews that the students read, how they are varied, and the texts that result."""
         reviews = self.library.train(self.library.sources)
@@ -76,6 +76,15 @@ class Students(Teachers):
             lambda: self.work.run(guesser.rewrite, texts, variants.rewritten),
         )
         return reviews, variants, replace(texts, ids=ids.long())
+
+    def answers(
+        self, teacher: TrainableNetwork, texts: Dataset, rows: np.ndarray
+    ) -> dict[str, torch.Tensor]:
+        return self.work.cached(
+            "labels",
+            [teacher, texts.ids, texts.bounds, texts.domains, rows],
+            partial(self.work.run, distillation.answers, teacher, texts, rows),
+        )
 
     def polarity_ngrams(self) -> NgramModel:
         weights = settings.COMMENT_WEIGHTS

@@ -30,8 +30,8 @@ class Workspace:
     bfloat16: bool = False
 
     def run(self, compute: Callable[..., Value], *arguments: object) -> Value:
-        """Run a network, on a CPU in the chosen precision."""
-        with torch.autocast("cpu", torch.bfloat16, self.bfloat16):
+        """Run a network in the chosen precision."""
+        with torch.autocast(best_device().type, torch.bfloat16, self.bfloat16):
             return compute(*arguments)
 
     def cached(self, name: str, inputs: Iterable[object], make: Callable[[], Value]) -> Value:
@@ -61,8 +61,7 @@ class Workspace:
             own_loss = partial(self.run, loss, ready)
             steps = fit(network, ready, own_loss, schedule, checkpoint=checkpoint)
             *_, trained = steps
-            with torch.no_grad():
-                log(f"{name}: {self.run(describe, trained.eval())}")
+            log(f"{name}: {self.run(describe, trained)}")
             return {key: own.data for key, own in trained.named_parameters() if own.requires_grad}
 
         network.load_state_dict(self._load(path, run), strict=False)

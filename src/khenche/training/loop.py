@@ -3,14 +3,13 @@
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch.optim.swa_utils import AveragedModel
 
 from khenche.files import replacing
 from khenche.model.vocabulary import Integers
@@ -60,7 +59,7 @@ def fit(
         optimizer, lambda step: min((step + 1) / (0.06 * steps), (steps - step) / (0.94 * steps), 1)
     )
     memory = schedule.averaging * steps / _AVERAGE_EVERY
-    average = AveragedModel(network, multi_avg_fn=partial(_blend, memory)) if memory else None
+    average = AveragedModel(network, avg_fn=_recent_mean(memory)) if memory else None
     parts = {"network": network, "average": average, "optimizer": optimizer, "rates": rates}
     state = {name: part for name, part in parts.items() if part is not None}
     if checkpoint and checkpoint.exists():
@@ -85,10 +84,9 @@ def fit(
         yield cast(Network, average.module) if average else network
 
 
-def _blend(memory: float, means: Any, weights: Any, count: Tensor | int) -> None:
+def _recent_mean(memory: float) -> Callable[[Tensor, Tensor, Tensor | int], Tensor]:
     """A moving average that forgets the first, untrained weights quickly."""
-    decay = 1 - 1 / max(1, min(int(count) / 4, memory))
-    get_ema_multi_avg_fn(decay)(means, weights, count)  # type: ignore[no-untyped-call]
+    return lambda mean, now, count: mean.lerp_(now, 1 / max(1, min(int(count) / 4, memory)))
 
 
 def _draw_batches(
