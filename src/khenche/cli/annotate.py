@@ -122,7 +122,7 @@ def add(
     from khenche.annotate import additions
     from khenche.annotate.aspects import read_aspects, split_names
 
-    new, names = read_aspects(aspects), split_names(annotators or ())
+    new, names = read_aspects(aspects), split_names(annotators)
     if not (new or names or checker or keep_labels):
         raise KhencheError("Say what to add, with --annotators, --checker or --aspects.")
     with open_project(project) as opened:

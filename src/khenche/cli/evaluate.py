@@ -53,7 +53,7 @@ class _System(NamedTuple):
 )
 @click.option(
     "--resamples",
-    type=click.IntRange(1, 100000),
+    type=click.IntRange(1, 100_000),
     default=1000,
     help="Samples for intervals and tests.",
 )
