@@ -146,6 +146,29 @@ def test_an_interrupted_run_leaves_the_earlier_output(save, tmp_path, stop):
     assert output.read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2
 
 
+SIGNALLED_INSIDE_POLARS = """
+import signal, sys
+from khenche.cli import main
+
+def trace(frame, *_):
+    called = frame.f_back and (frame.f_back.f_code.co_name, frame.f_code.co_name)
+    if called == ("dtype", "__init__"):
+        sys.settrace(None)
+        signal.raise_signal(signal.SIGTERM)
+
+sys.settrace(trace)
+main()
+"""
+
+
+def test_a_signal_inside_polars_ends_the_run_quietly(save):
+    source, output = save("Phòng sạch và rất đẹp\n" * 100_000, "a.txt"), save("earlier", "out.csv")
+    command = [sys.executable, "-c", SIGNALLED_INSIDE_POLARS, "analyze", source, "-o", output]
+    done = subprocess.run(command, capture_output=True)
+    assert done.returncode == 128 + signal.SIGTERM and b"Traceback" not in done.stderr
+    assert output.read_text() == "earlier"
+
+
 def test_the_report_is_the_same_with_or_without_a_results_file(khenche, rows, save, tmp_path):
     save(rows)
     khenche("analyze", "reviews.csv", "--report", "direct.html", cwd=tmp_path)

@@ -14,17 +14,14 @@ from typing import Any
 import click
 
 from khenche import __version__
+from khenche.cli.stopping import exit_on_signals
 from khenche.errors import KhencheError
 
 COMMANDS = ("analyze", "report", "evaluate", "train", "reproduce", "data", "annotate", "serve")
 
 
 def main() -> None:
-    # Exit by exception, so that half-written outputs are cleared away.
-    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
-        # `nohup` has asked that one be ignored.
-        if (number := getattr(signal, name, None)) and signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda number, _: sys.exit(128 + number))
+    exit_on_signals()
     # Windows would write redirected output in its ANSI code page, which has no Vietnamese.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -57,7 +54,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:  # click's own status for it is that of any error.
+        except KeyboardInterrupt:  # From polars. click's status for it is that of any error.
             sys.exit(128 + signal.SIGINT)
 
 
