@@ -91,6 +91,9 @@ def test_one_report_is_enough(alerted, review, name):
         "Đó chỉ là giả định",
         "Có con gián trong phòng",
         "Tôi vừa ăn. Xe xóc làm bé nôn",
+        "Khách trả đủ tiền chứ có ăn quỵt đâu",
+        "Vì mình dị ứng tôm nên phải đổi món",
+        "Truyện có nhiều nhân vật lạ",
     ],
 )
 def test_denials_fears_and_idioms_are_none(alerted, review):
@@ -116,6 +119,20 @@ def test_a_plot_is_no_incident_in_a_file_on_films(alerted):
         "trộm cắp": ["Tôi bị móc túi ngay trong rạp"]
     }
     assert "cháy nổ" in alerted("Bật phim lên thì tivi bốc khói", *["Phòng hơi nhỏ"] * 11)
+
+
+def test_a_plot_is_no_incident_among_reviews_of_other_goods(alerted):
+    book = "Tác giả viết dài. Cốt truyện chậm. Nhân vật chính bị tai nạn từ đầu"
+    assert alerted(book, *["Áo hơi mỏng"] * 11) == {}
+    assert alerted(f"{book}. Shop giao sách giả") == {"hàng giả": ["Shop giao sách giả"]}
+
+
+def test_a_hospital_stay_is_an_injury_only_where_no_cause_is_named(alerted):
+    assert list(alerted("{-Con tôi phải nhập viện}. {-Bác sĩ bảo bị ngộ độc}")) == ["ngộ độc"]
+    assert list(alerted("{-Con tôi phải nhập viện}")) == ["chấn thương"]
+    both = "{-Bị ngộ độc phải nhập viện}. {-Lúc về còn gãy tay}"
+    assert alerted(both)["chấn thương"] == ["Lúc về còn gãy tay"]
+    assert "Viện" in alerted("{-Bị ngộ độc phải nhập viện}", extra={"Viện": ("nhập viện",)})
 
 
 def test_a_sentence_without_accents_is_read_in_a_review_with_them(alerted):

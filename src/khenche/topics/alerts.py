@@ -28,6 +28,7 @@ _REACH, _LONGEST_PASSAGE = 12, 25
 _UNSAYING_REACH, _LIKENING_REACH = 6, 3  # from a denial or a simile to its phrase
 _BATCH = 3_000_000  # bytes
 _SAMPLE, _OF_STORIES = 300, 0.15  # reviews, and the share of them that speak of a film or a book
+_STORY_WORDS = 3  # different ones, for a review of a story in a file on other things
 _CAUSING = ("làm", "khiến")
 _FULL_STOPS = frozenset([".", "!", "?", "..", "!!", "??"])
 
@@ -47,7 +48,8 @@ def find_alerts(
         for place, review in watch.suspects(texts[start:end]):
             row = start + place
             for hit in watch.search(review):
-                if row in found[hit.name]:
+                names = found if hit.is_aftermath else [hit.name]
+                if any(row in found[name] for name in names):
                     continue
                 first, last = np.searchsorted(rows, np.array([row, row + 1], rows.dtype))
                 if span := _passage(review, hit, passages[first:last].rows()):
@@ -68,6 +70,7 @@ class _Hit(NamedTuple):
     offset: int
     sentence: tuple[int, int]
     is_hint: bool
+    is_aftermath: bool
 
 
 @dataclass
@@ -108,7 +111,7 @@ class _Watch:
     def __init__(self, extra: TopicList, sample: pl.Series) -> None:
         self.english: dict[str, str] = {}
         self._rules, self._roles = Rules(), dict[str, str]()
-        settings = {"story": set[str](), "life": set[str]()}
+        settings = {section: set[str]() for section in ("story", "life", "aftermath")}
         for section, name, items in data_lines("alerts.txt"):
             if names := _NAMES.fullmatch(name):
                 name, self.english[names[1]] = names[1], names[2]
@@ -127,13 +130,14 @@ class _Watch:
             for phrase in map(" ".join, _counted(spellings).lists()):
                 self._rules.sure.setdefault(phrase, []).append(name)
                 self._roles.pop(phrase, None)
+                settings["aftermath"].discard(phrase)
         self._hints = self._rules.hints.keys() - self._rules.sure.keys()
         for phrase, lines in self._rules.hints.items():
             self._rules.sure.setdefault(phrase, []).extend(lines)
         known = load_thesaurus()
         links = {term for term, role in known.roles.items() if role == "link"}
         self._breaks = links - {"và", "hoặc", "nếu"}  # A denial reaches over these three.
-        self._story, self._life = settings.values()
+        self._story, self._life, self._aftermath = settings.values()
         self._phrases = PhraseTree(
             [*self._rules.sure, *self._roles, *self._story, *self._life], known.fillers
         )
@@ -188,9 +192,10 @@ class _Watch:
                 continue
             start, end = spans[start][0], spans[end][1]
             sentence = start, start + len(text[start:end].rstrip())
-            is_hint = first == last and first.phrase in self._hints
-            found.append(_Hit(name, spans[last.start][0], sentence, is_hint))
-        return found
+            alone = first.phrase if first == last else None
+            weak = alone in self._hints, alone in self._aftermath
+            found.append(_Hit(name, spans[last.start][0], sentence, *weak))
+        return sorted(found, key=lambda hit: hit.is_aftermath)
 
     def _hits(self, matches: list[Match]) -> Iterator[tuple[str, Match, Match]]:
         """Each alert's name, with its phrase twice or with the two sides of its pair."""
@@ -211,11 +216,10 @@ class _Watch:
                             yield name, first, last
 
     def _is_plot(self, matches: list[Match], start: int, end: int) -> bool:
-        """Whether a sentence, in a file on films or books, is likely to retell the story."""
-        return (
-            self._of_stories
-            and any(one.phrase in self._story for one in matches)
-            and not any(one.phrase in self._life and start <= one.start <= end for one in matches)
+        """Whether a sentence, in a review of a film or a book, is likely to retell the story."""
+        words = self._story.intersection(one.phrase for one in matches)
+        return len(words) >= (1 if self._of_stories else _STORY_WORDS) and not any(
+            one.phrase in self._life and start <= one.start <= end for one in matches
         )
 
     def _is_idiom(self, match: Match, roles: "_Cover") -> bool:
