@@ -130,6 +130,7 @@ def test_a_plot_is_no_incident_among_reviews_of_other_goods(alerted):
 def test_a_hospital_stay_is_an_injury_only_where_no_cause_is_named(alerted):
     assert list(alerted("{-Con tôi phải nhập viện}. {-Bác sĩ bảo bị ngộ độc}")) == ["ngộ độc"]
     assert list(alerted("{-Con tôi phải nhập viện}")) == ["chấn thương"]
+    assert "chấn thương" in alerted("{-Shop lừa đảo}. {-Bôi xong phải nhập viện}")
     both = "{-Bị ngộ độc phải nhập viện}. {-Lúc về còn gãy tay}"
     assert alerted(both)["chấn thương"] == ["Lúc về còn gãy tay"]
     assert "Viện" in alerted("{-Bị ngộ độc phải nhập viện}", extra={"Viện": ("nhập viện",)})

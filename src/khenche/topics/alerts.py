@@ -29,6 +29,7 @@ _UNSAYING_REACH, _LIKENING_REACH = 6, 3  # from a denial or a simile to its phra
 _BATCH = 3_000_000  # bytes
 _SAMPLE, _OF_STORIES = 300, 0.15  # reviews, and the share of them that speak of a film or a book
 _STORY_WORDS = 3  # different ones, for a review of a story in a file on other things
+_ILLNESSES = ("ngộ độc", "dị ứng")
 _CAUSING = ("làm", "khiến")
 _FULL_STOPS = frozenset([".", "!", "?", "..", "!!", "??"])
 
@@ -48,7 +49,7 @@ def find_alerts(
         for place, review in watch.suspects(texts[start:end]):
             row = start + place
             for hit in watch.search(review):
-                names = found if hit.is_aftermath else [hit.name]
+                names = (hit.name, *_ILLNESSES) if hit.is_aftermath else (hit.name,)
                 if any(row in found[name] for name in names):
                     continue
                 first, last = np.searchsorted(rows, np.array([row, row + 1], rows.dtype))
