@@ -29,7 +29,7 @@ from recipe.workspace import Workspace, log
 @click.option(
     "--teacher",
     default="FacebookAI/xlm-roberta-base",
-    help="The Hugging Face encoder that gives the first word vectors.",
+    help="The Hugging Face RoBERTa that gives the first word vectors, and teaches remarks.",
 )
 @click.option("--without", multiple=True, help="Leave out a domain's text.")
 @click.option(

@@ -1,6 +1,7 @@
 """The first half of the recipe: pretraining, and the networks that learn from the sources."""
 
 import copy
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,14 +10,15 @@ import torch
 from numpy.typing import NDArray
 
 from khenche.training.dataset import Dataset
-from khenche.training.encoder import Encoder
+from khenche.training.encoder import Encoder, WordEncoder
 from khenche.training.network import TrainableNetwork
 from recipe import settings
 from recipe.library import Library, Reviews
-from recipe.pretraining import DeepEncoder, Guesser, word_vectors
+from recipe.pretraining import DeepEncoder, Guesser, reduced
 from recipe.progress import rough_scores
 from recipe.settings import Training
 from recipe.sources import LAYOUT
+from recipe.transformer import subword_means
 from recipe.workspace import Workspace
 
 
@@ -29,9 +31,14 @@ class Teachers:
     transformer_name: str
     size: str = "small"
 
-    def untrained(self) -> Encoder:
+    @property
+    def word_vectors(self) -> torch.Tensor:
         inputs = self.transformer_name, list(self.library.spellings.values())
-        vectors = self.work.cached("vectors", inputs, lambda: word_vectors(*inputs))
+        return self.work.cached("subword-means", inputs, lambda: subword_means(*inputs))
+
+    def untrained(self) -> Encoder:
+        means = self.word_vectors
+        vectors = self.work.cached("vectors", [means], lambda: reduced(means))
         torch.manual_seed(self.work.seed)
         kind = DeepEncoder if self.size == "deep" else Encoder
         return kind(vectors, min(settings.SIZES[self.size], vectors.shape[1]))
@@ -61,8 +68,7 @@ class Teachers:
         """That encoder, after learning every task."""
         encoder, reviews = self.guesser.encoder, self.library.train(self.library.sources)
         dataset = replace(reviews.dataset, repeats=reviews.use("teachers"))
-        torch.manual_seed(self.work.seed)
-        start, training = TrainableNetwork(encoder, LAYOUT), settings.GENERALIST[self.size]
+        start, training = self.with_heads(encoder), settings.GENERALIST[self.size]
         return self.train(f"generalist-{self.size}", start, dataset, training)
 
     def specialist(self, field: str) -> TrainableNetwork:
@@ -73,13 +79,22 @@ class Teachers:
         training = settings.SPECIALIST[self.size]
         return self.train(f"{field}-{self.size}", self.generalist, dataset, training)
 
+    def with_heads(self, encoder: WordEncoder) -> TrainableNetwork:
+        torch.manual_seed(self.work.seed)
+        return TrainableNetwork(encoder, LAYOUT)
+
     def train(
-        self, name: str, start: TrainableNetwork, dataset: Dataset, training: Training
+        self,
+        name: str,
+        start: TrainableNetwork,
+        dataset: Dataset,
+        training: Training,
+        scored_on: Iterable[str] | None = None,
     ) -> TrainableNetwork:
-        """A copy of `start`, trained further."""
+        """A copy of `start`, trained further. The log has its scores on some sources, or all."""
         network, (schedule, dropout, *rates, _) = copy.deepcopy(start), training
         noise, network.encoder.dropout.p = self.library.noise(*rates), dropout
-        held_out = self.library.held_out()
+        held_out = self.library.held_out(scored_on)
         return self.work.train(
             name,
             network,
