@@ -17,14 +17,12 @@ from khenche.training.storage import save_network
 from recipe import settings
 from recipe.sources import ASPECT_STYLES, FORUM, LAYOUT
 from recipe.students import Students
-from recipe.tutor import Tutor
 
 
 def write_bundled(recipe: Students, folder: Path) -> None:
-    tutor = Tutor(recipe)
-    experts = {domain: tutor.expert(domain) for domain in LAYOUT.domains}
+    experts = {domain: recipe.expert(domain) for domain in LAYOUT.domains}
     ngrams = {POLARITY_NGRAMS: recipe.polarity_ngrams()}
-    _write(recipe, folder, tutor.student(), experts, list(recipe.library.sources), ngrams)
+    _write(recipe, folder, recipe.student, experts, list(recipe.library.sources), ngrams)
 
 
 def write_generalist(recipe: Students, folder: Path) -> None:

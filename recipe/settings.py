@@ -39,7 +39,6 @@ STUDENT = Training(_labelled(1, 192, 4096, 4e-3, **_EAGER), 0.02, 0.22, 0.01, sh
 EXPERT = Training(_labelled(1, 128, 3072, 3e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)
 EXPERT_EPOCHS = {"hotel": 2, "restaurant": 2}  # Their aspects are the most and the subtlest.
 TUTOR = Training(Schedule(2, 48, 1024, 7e-5, 2e-4, 1e-3, averaging=0.15), 0.1, 0.06, 0.03)
-TUTORED = Training(_labelled(3, 128, 3072, 1.5e-3, **_EAGER), 0.02, 0.15, 0.01, ships=True)
 CAMPAIGN = Training(_labelled(12, 32, 2048, 4e-3, **_WARY), 0.3, 0.1, 0.1, ships=True)
 
 # The domains that share their teachers.
@@ -76,8 +75,8 @@ TUTOR_SHARES = dict.fromkeys(TUTOR_WEIGHTS, 1.0) | {
     "viocd": 0.2,
 }
 TUTOR_VARIANTS = 0.6  # for each review
-TUTORED_ELSEWHERE = 0.4  # the share of other domains' marked texts that an expert reads
-REHEARSED_TOKENS = 1_000_000  # of the lessons, in each epoch with the tutor
+# How often an epoch holds a text that the tutor marked, if it is of the network's domains or not.
+TUTORED_OWN, TUTORED_OTHERS = 1.5, 0.25
 # For the n-gram model of polarity, by cross-validation on VLSP 2016.
 COMMENT_WEIGHTS = {"vlsp2016": 1, "marked/comments": 0.4, "invented/phrases": 0.4, "uit-phone": 0.1}
 LONGEST_COMMENT = 120  # tokens, outside VLSP 2016

@@ -25,6 +25,7 @@ class Students(Teachers):
         """The generalist, taught by all the specialists. Users' models start from it."""
         lessons = self.lessons.dataset
         dataset = replace(lessons, repeats=lessons.repeats * settings.STUDENT_SHARE)
+        dataset = self.with_tutored(dataset, tuple(LAYOUT.domains))
         student = self.train("student", self.generalist, dataset, settings.STUDENT)
         # All the networks that follow from it share one table of word vectors.
         for table in (student.encoder.offsets, student.encoder.projection):
@@ -35,7 +36,7 @@ class Students(Teachers):
         """The student, with its layers given over to one domain."""
         lessons = self.lessons.dataset
         repeats = lessons.repeats * shares_read(self.lessons, (domain,))
-        dataset = replace(lessons, repeats=repeats)
+        dataset = self.with_tutored(replace(lessons, repeats=repeats), (domain,))
         schedule = replace(settings.EXPERT.schedule, epochs=settings.EXPERT_EPOCHS.get(domain, 1))
         training = settings.EXPERT._replace(schedule=schedule)
         return self.train(f"expert-{domain}", self.student, dataset, training)

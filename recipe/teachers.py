@@ -1,7 +1,5 @@
 """The first half of the recipe: pretraining, and the networks that learn from the sources."""
 
-import copy
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,31 +8,21 @@ import torch
 from numpy.typing import NDArray
 
 from khenche.training.dataset import Dataset
-from khenche.training.encoder import Encoder, WordEncoder
+from khenche.training.encoder import Encoder
 from khenche.training.network import TrainableNetwork
 from recipe import settings
-from recipe.library import Library, Reviews
+from recipe.library import Reviews
 from recipe.pretraining import DeepEncoder, Guesser, reduced
-from recipe.progress import rough_scores
-from recipe.settings import Training
 from recipe.sources import LAYOUT
-from recipe.transformer import subword_means
-from recipe.workspace import Workspace
+from recipe.trainer import Trainer
+from recipe.tutor import Tutor
 
 
 @dataclass
-class Teachers:
+class Teachers(Trainer):
     """The networks of one size, each trained on from the one before."""
 
-    work: Workspace
-    library: Library
-    transformer_name: str
     size: str = "small"
-
-    @property
-    def word_vectors(self) -> torch.Tensor:
-        inputs = self.transformer_name, list(self.library.spellings.values())
-        return self.work.cached("subword-means", inputs, lambda: subword_means(*inputs))
 
     def untrained(self) -> Encoder:
         means = self.word_vectors
@@ -73,37 +61,21 @@ class Teachers:
 
     def specialist(self, field: str) -> TrainableNetwork:
         """The generalist, given over to one field."""
-        reviews = self.library.train(self.library.sources)
-        repeats = reviews.use("teachers").clip(max=1) * shares_read(reviews, settings.FIELDS[field])
-        dataset = replace(reviews.dataset, repeats=repeats)
+        reviews, domains = self.library.train(self.library.sources), settings.FIELDS[field]
+        repeats = reviews.use("teachers").clip(max=1) * shares_read(reviews, domains)
+        dataset = self.with_tutored(replace(reviews.dataset, repeats=repeats), domains)
         training = settings.SPECIALIST[self.size]
         return self.train(f"{field}-{self.size}", self.generalist, dataset, training)
 
-    def with_heads(self, encoder: WordEncoder) -> TrainableNetwork:
-        torch.manual_seed(self.work.seed)
-        return TrainableNetwork(encoder, LAYOUT)
+    def with_tutored(self, dataset: Dataset, domains: tuple[str, ...]) -> Dataset:
+        """These reviews, and the tutor's texts as a network for these domains reads them."""
+        is_own = in_domains(self._tutored, domains)
+        repeats = np.where(is_own, settings.TUTORED_OWN, settings.TUTORED_OTHERS)
+        return Dataset.join([dataset, replace(self._tutored, repeats=repeats)])
 
-    def train(
-        self,
-        name: str,
-        start: TrainableNetwork,
-        dataset: Dataset,
-        training: Training,
-        scored_on: Iterable[str] | None = None,
-    ) -> TrainableNetwork:
-        """A copy of `start`, trained further. The log has its scores on some sources, or all."""
-        network, (schedule, dropout, *rates, _) = copy.deepcopy(start), training
-        noise, network.encoder.dropout.p = self.library.noise(*rates), dropout
-        held_out = self.library.held_out(scored_on)
-        return self.work.train(
-            name,
-            network,
-            dataset,
-            lambda own, rows: network.loss(own.batch(rows), noise, locating=training.ships),
-            schedule,
-            (dropout, noise),
-            lambda trained: rough_scores(trained.predict(held_out.dataset), held_out),
-        )
+    @cached_property
+    def _tutored(self) -> Dataset:
+        return Tutor(self.work, self.library, self.transformer_name).marked()
 
 
 def in_domains(texts: Dataset, domains: tuple[str, ...]) -> NDArray[np.bool_]:

@@ -65,7 +65,7 @@ def run_recipe(folder):
 
 
 def test_it_runs_on_the_sources_present_and_remakes_only_what_changed(folder):
-    stages = {"pretrained-deep", "hotel-small", "student", "expert-hotel", "tutor", "tutored-hotel"}
+    stages = {"pretrained-deep", "hotel-small", "student", "expert-hotel", "tutor-marks"}
     assert stages <= run_recipe(folder)
     trained_on = json.loads((folder / "model/manifest.json").read_bytes())["trained_on"]
     assert "vlsp2018/hotel" in trained_on and "beauty" not in trained_on
@@ -74,4 +74,4 @@ def test_it_runs_on_the_sources_present_and_remakes_only_what_changed(folder):
 
     settings = folder / "recipe/settings.py"
     settings.write_text(f"{settings.read_text('utf-8')}\nEXPERT = EXPERT._replace(dropout=0.5)\n")
-    assert {name.split("-")[0] for name in run_recipe(folder)} == {"expert", "tutored"}
+    assert {name.split("-")[0] for name in run_recipe(folder)} == {"expert"}
