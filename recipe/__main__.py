@@ -56,7 +56,7 @@ def main(
     library = Library(data, workspace, without)
     if missing := [name for name in SOURCES if name not in library.sources]:
         log(f"not in {data}, so left out: {', '.join(missing)}")
-    getattr(release, f"write_{network}")(Students(workspace, library, teacher), output)
+    getattr(release, f"write_{network}")(Students.of(workspace, library, teacher), output)
 
 
 main()

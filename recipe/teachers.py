@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import torch
@@ -11,18 +12,24 @@ from khenche.training.dataset import Dataset
 from khenche.training.encoder import Encoder
 from khenche.training.network import TrainableNetwork
 from recipe import settings
-from recipe.library import Reviews
+from recipe.library import Library, Reviews
 from recipe.pretraining import DeepEncoder, Guesser, reduced
 from recipe.sources import LAYOUT
 from recipe.trainer import Trainer
 from recipe.tutor import Tutor
+from recipe.workspace import Workspace
 
 
 @dataclass
 class Teachers(Trainer):
     """The networks of one size, each trained on from the one before."""
 
+    tutor: Tutor
     size: str = "small"
+
+    @classmethod
+    def of(cls, work: Workspace, library: Library, transformer_name: str) -> Self:
+        return cls(work, library, transformer_name, Tutor(work, library, transformer_name))
 
     def untrained(self) -> Encoder:
         means = self.word_vectors
@@ -69,13 +76,10 @@ class Teachers(Trainer):
 
     def with_tutored(self, dataset: Dataset, domains: tuple[str, ...]) -> Dataset:
         """These reviews, and the tutor's texts as a network for these domains reads them."""
-        is_own = in_domains(self._tutored, domains)
+        marked = self.tutor.marked
+        is_own = in_domains(marked, domains)
         repeats = np.where(is_own, settings.TUTORED_OWN, settings.TUTORED_OTHERS)
-        return Dataset.join([dataset, replace(self._tutored, repeats=repeats)])
-
-    @cached_property
-    def _tutored(self) -> Dataset:
-        return Tutor(self.work, self.library, self.transformer_name).marked()
+        return Dataset.join([dataset, replace(marked, repeats=repeats)])
 
 
 def in_domains(texts: Dataset, domains: tuple[str, ...]) -> NDArray[np.bool_]:

@@ -29,7 +29,6 @@ _UNSAYING_REACH, _LIKENING_REACH = 6, 3  # from a denial or a simile to its phra
 _BATCH = 3_000_000  # bytes
 _SAMPLE, _OF_STORIES = 300, 0.15  # reviews, and the share of them that speak of a film or a book
 _STORY_WORDS = 3  # different ones, for a review of a story in a file on other things
-_ILLNESSES = ("ngộ độc", "dị ứng")
 _CAUSING = ("làm", "khiến")
 _FULL_STOPS = frozenset([".", "!", "?", "..", "!!", "??"])
 
@@ -49,7 +48,7 @@ def find_alerts(
         for place, review in watch.suspects(texts[start:end]):
             row = start + place
             for hit in watch.search(review):
-                names = (hit.name, *_ILLNESSES) if hit.is_aftermath else (hit.name,)
+                names = (hit.name, *watch.illnesses) if hit.is_aftermath else (hit.name,)
                 if any(row in found[name] for name in names):
                     continue
                 first, last = np.searchsorted(rows, np.array([row, row + 1], rows.dtype))
@@ -112,7 +111,7 @@ class _Watch:
     def __init__(self, extra: TopicList, sample: pl.Series) -> None:
         self.english: dict[str, str] = {}
         self._rules, self._roles = Rules(), dict[str, str]()
-        settings = {section: set[str]() for section in ("story", "life", "aftermath")}
+        settings = {section: set[str]() for section in ("story", "life", "aftermath", "illnesses")}
         for section, name, items in data_lines("alerts.txt"):
             if names := _NAMES.fullmatch(name):
                 name, self.english[names[1]] = names[1], names[2]
@@ -138,7 +137,7 @@ class _Watch:
         known = load_thesaurus()
         links = {term for term, role in known.roles.items() if role == "link"}
         self._breaks = links - {"và", "hoặc", "nếu"}  # A denial reaches over these three.
-        self._story, self._life, self._aftermath = settings.values()
+        self._story, self._life, self._aftermath, self.illnesses = settings.values()
         self._phrases = PhraseTree(
             [*self._rules.sure, *self._roles, *self._story, *self._life], known.fillers
         )
