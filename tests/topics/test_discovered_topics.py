@@ -115,6 +115,27 @@ def test_a_fault_that_few_state_is_not_the_name(remarks):
     assert topic.name == "ban công"
 
 
+@pytest.mark.parametrize(
+    ("stated", "name"),
+    [
+        (["[giường] nhỏ"] * 8, "giường nhỏ"),
+        (["[giường] nhỏ"] * 3, "giường"),
+        (["[giường] nhỏ"] * 3 + ["[giường] tệ"], "giường tệ"),
+        (["[giường] nhỏ"] * 4 + ["[giường] cứng"] * 2, "giường nhỏ, cứng"),
+        (["không có [giường]"] * 4 + ["[giường] cứng"] * 2, "giường cứng hoặc không có"),
+    ],
+)
+def test_one_fault_names_a_thing_only_if_a_quarter_of_its_remarks_state_it(remarks, stated, name):
+    others = [f"[giường] kiểu {number}" for number in range(24 - len(stated))]
+    assert [one.name for one in group_remarks(remarks(stated + others))] == [name]
+
+
+def test_a_fault_is_not_named_after_a_dish_that_few_remarks_have(remarks):
+    reviews = ["[cháo] lạt"] * 2 + ["lạt quá"] * 14 + [f"món số {n} nhạt" for n in range(40)]
+    [topic] = group_remarks(remarks(reviews))
+    assert "cháo" not in topic.name
+
+
 def test_a_request_is_named_by_what_it_asks_for(remarks):
     reviews = ["{?có [quạt] thì tuyệt}", "{?nên thêm [quạt]}", "{?có [quạt] sẽ tốt}"] * 2
     reviews += ["{?mong app mượt hơn}", "{?mong sớm xử lý}", "{?mong làm nhanh}"] * 3

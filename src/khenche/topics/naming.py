@@ -17,10 +17,12 @@ from khenche.topics.vocabulary import load_vocabulary
 
 _LEAST_SHARE = 0.12  # of the remarks, for a statement or a word to name them all
 _FEW = 0.09  # the share that must state a fault, for it to be in the name
+_SOLE = 0.25  # likewise, for one of a thing's several faults to be the only one in the name
 _MAJORITY = 0.4  # the share that a statement needs to stand without the runner-up
 _MANY_SENSES = 5
 _REACH = 7  # terms, from a thing to a word that describes it
 _COMPLETE_NEGATIONS = ("có", "được", "thấy", "thể", "cho")
+_LACKING = ("không có", "thiếu")
 _WAITING = ("chờ", "đợi")  # They are no fault without "lâu".
 _NO_VERBS = ("whole", "feeling")  # roles
 
@@ -56,7 +58,7 @@ class Namer:
             "complaint": (thesaurus.bad, thesaurus.good),
             "praise": (thesaurus.good, thesaurus.bad),
         }
-        self._asks = kind == "request"
+        self._asks, self._blames = kind == "request", kind == "complaint"
         self._fitting, self._unfitting = sides.get(kind, (frozenset(), frozenset()))
         self._counts = Counter(term for one in readings for term in dict.fromkeys(one.terms))
         self.anchors = [term for term, _ in self._counts.most_common() if is_anchor(term)]
@@ -92,18 +94,17 @@ class Namer:
         what some of them state, the thing with the words that describe it, and the thing alone."""
         ranked, total = self._pools, len(self._readings)
         most = [pool for pool in ranked if self._weight(pool) >= max(2, _MAJORITY * total)]
-        least = max(1 if total <= 3 else 1.3, _FEW * total)
-        some = [pool for pool in ranked if self._weight(pool) >= least]
         # A bare thing is no statement, however many name it.
-        stated = [pool for pool in some if any(pool[0].gist) or self._is_state(pool[0].anchor)]
+        stated = [pool for pool in ranked if any(pool[0].gist) or self._is_state(pool[0].anchor)]
         support = self._support(ready_made)
         needed = max(2, _LEAST_SHARE * total, 0.6 * max(support.values(), default=0))
         things = [self._thing(self._statements)] if self._statements else []
         names = [
             *map(self._name, most),
             *(name for name, count in support.items() if count >= needed),
-            *(self._name(pool) + self._runner_up(pool, ranked) for pool in stated),
+            *filter(None, (self._stated_by_some(one) for one in stated if not self._is_rare(one))),
             *(name for name, count in support.items() if count >= max(1.5, _FEW * total * 0.7)),
+            *filter(None, (self._stated_by_some(one) for one in stated if self._is_rare(one))),
             *(name for thing in things for name in self._described(thing)),
             *(name for name, count in support.items() if count >= _LEAST_SHARE * total),
             *map(self._alone, things),
@@ -125,7 +126,9 @@ class Namer:
                     and (rest[-1] in words or quality in map(known.qualities.get, one.terms))
                     for words, one in zip(used, self._readings, strict=True)
                 )
-                support[name] = (exact + alike) / 2
+                count = (exact + alike) / 2
+                if name not in known.narrow_names or count >= _SOLE * len(used):
+                    support[name] = count
         return support
 
     def _alone(self, thing: str) -> str:
@@ -136,8 +139,8 @@ class Namer:
         verb of its requests."""
         if self._is_state(thing) or thing in self._unfitting or thing.startswith("không "):
             return []
-        least = _FEW * len(self._readings)
-        known, said, anchors = self._known, Counter[str](), set(self.anchors)
+        known, total = self._known, len(self._readings)
+        said, anchors = Counter[str](), set(self.anchors)
         for reading in self._readings:
             terms = [term for term in reading.terms if self._role(term) != "filler"]
             start = next((at for at, term in enumerate(terms) if term in anchors), len(terms))
@@ -149,10 +152,11 @@ class Namer:
                 if fits and term not in thing and self._role(term) != "feeling":
                     said[f"không {term}" if denied else term] += 1
         if self._asks:
-            return [f"{verb} {thing}" for verb, n in said.most_common(1) if n >= 2 * least]
+            return [f"{verb} {thing}" for verb, n in said.most_common(1) if n >= 2 * _FEW * total]
         vague = [one for one, _ in said.most_common() if one.removeprefix("không ") in known.vague]
         usual = [one for one, count in said.most_common() if count > 1 and one not in vague][:2]
-        if sum(map(said.__getitem__, usual)) >= least:
+        share = _SOLE if self._blames and len(usual) == 1 else _FEW
+        if sum(map(said.__getitem__, usual)) >= share * total:
             return [f"{thing} {', '.join(usual)}"]
         # A verdict is true of every remark, however few spell it out.
         verdicts = sorted(vague, key=lambda one: one not in known.general)
@@ -163,15 +167,30 @@ class Namer:
         listed = term in known.states or term in known.qualities or term in self._fitting
         return listed and term not in known.scales
 
-    def _runner_up(self, pool: list[Statement], ranked: list[list[Statement]]) -> str:
-        """A second fault that is nearly as common, as in "hồ bơi bẩn, nhỏ"."""
-        others = (own for own in ranked if own is not pool and own[0].after and not own[0].before)
-        first = set(pool[0].after.split())
-        apart = (own for own in others if first.isdisjoint(own[0].after.split()))
-        second = next((own for own in apart if own[0].gist[1] != "verdict"), [])
-        if pool[0].after and not pool[0].before and len(second) >= max(2, len(pool) / 2):
-            return f", {_commonest(one.after for one in second)}"
-        return ""
+    def _is_rare(self, pool: list[Statement]) -> bool:
+        """Whether it is one fault of a thing that most remarks blame for others."""
+        first = pool[0]
+        is_whole = (
+            first.gist[1] == "verdict" or first.before == "bị" or self._is_state(first.anchor)
+        )
+        stating = max(len(pool), self._counts[first.after])
+        return self._blames and not is_whole and stating < _SOLE * len(self._readings)
+
+    def _stated_by_some(self, pool: list[Statement]) -> str | None:
+        """Its name, with a second fault if one alone would claim too much: "hồ bơi bẩn, nhỏ"."""
+        first, total, is_rare = pool[0], len(self._readings), self._is_rare(pool)
+        rarer = (own for own in self._pools if len(own) <= len(pool))
+        second = next((own for own in rarer if _may_follow(own[0], first)), [])
+        if len(second) < max(2, 0 if is_rare else len(pool) / 2):
+            second = []
+        least = max(1 if total <= 3 else 1.3, _FEW * total)
+        if self._weight(pool) + is_rare * len(second) < least or (is_rare and not second):
+            return None
+        if not second:
+            return self._name(pool)
+        if first.before or second[0].before:
+            return f"{self._name(second if first.before else pool)} hoặc không có"
+        return f"{self._name(pool)}, {_commonest(one.after for one in second)}"
 
     def phrases(self, quality: str) -> list[str]:
         """What a list of topics needs, to find the remarks on the thing, or on its `quality`."""
@@ -218,7 +237,7 @@ class Namer:
             after = max(afters, key=lambda one: (one in self._known.general, afters[one]))
         words = f"{pool[0].before} {self._thing(pool)} {after}".split()
         # One syllable is no name, so it takes even a rarer target.
-        least = max(2, len(pool) / (4 if len(words) > 1 else 8))
+        least = max(2, len(pool) / (4 if len(words) > 1 else 8), len(self._readings) / 20)
         return " ".join([*(target for target, count in targets if count >= least), *words])
 
     def _thing(self, pool: list[Statement]) -> str:
@@ -321,6 +340,15 @@ class Namer:
         """Whether it is a problem, as "ồn" is, and not another thing."""
         known = self._known
         return (term in known.cues or term in known.rules.hints) and term in known.states
+
+
+def _may_follow(second: Statement, first: Statement) -> bool:
+    """Whether it is another fault, and one that a name can list beside the first."""
+    listed = all(
+        one.before in _LACKING or (one.after and not one.before) for one in (first, second)
+    )
+    apart = set(first.after.split()).isdisjoint(second.after.split()) and first.gist != second.gist
+    return listed and apart and second.gist[1] != "verdict" and bool(first.after or second.after)
 
 
 def as_typed(name: str, texts: Iterable[str]) -> str:

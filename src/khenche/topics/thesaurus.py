@@ -30,6 +30,8 @@ class Thesaurus:
     bad: frozenset[str]
     names: dict[str, list[str]]
     """Well-made names for the complaints on a subject."""
+    narrow_names: frozenset[str]
+    """Those of them that tell only one of their subject's faults."""
     places: dict[str, list[str]]
     """The qualities that, said of a wide thing, are said of the whole place."""
     families: dict[str, list[str]]
@@ -71,7 +73,9 @@ def load_thesaurus(subjects: bool = True) -> Thesaurus:
             sections[section] |= dict.fromkeys(phrases, name)
         if section in ("broad", "quality"):
             rules.add(name, items)
-    made = {key: [expand(one)[0] for one in own] for _, key, own in data_lines("names.txt")}
+    listed = {key: own for _, key, own in data_lines("names.txt")}
+    made = {key: [expand(one.lstrip("~"))[0] for one in own] for key, own in listed.items()}
+    narrow = (expand(one[1:])[0] for own in listed.values() for one in own if one[0] == "~")
     broad, qualities, roles, members = sections.values()
     fillers = frozenset(phrase for phrase, role in roles.items() if role == "filler")
     return Thesaurus(
@@ -83,6 +87,7 @@ def load_thesaurus(subjects: bool = True) -> Thesaurus:
         cues,
         fillers,
         names=made,
+        narrow_names=frozenset(narrow),
         places=related["places"],
         families=related["families"],
         members=members,
