@@ -16,9 +16,10 @@ from khenche.schema import KINDS, Kind
 from khenche.text import fold
 from khenche.topics.discovery import OWN, Things
 from khenche.topics.matching import NamedTopics
-from khenche.topics.naming import Namer, Reading, as_typed
+from khenche.topics.naming import Namer, as_typed
 from khenche.topics.reading import Reader
 from khenche.topics.records import EVIDENCE, Topic, TopicList
+from khenche.topics.statements import Reading
 from khenche.topics.thesaurus import Thesaurus, load_thesaurus
 
 _SAMPLE = 60_000  # the remarks that words are learned from

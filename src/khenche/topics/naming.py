@@ -1,17 +1,13 @@
-"""Names a topic with words that its reviews use, and picks its typical remarks.
-
-Each remark is cut down to a statement around the word that put it in the topic, such as
-"không nhận được | mã OTP |" or "| tivi | hỏng". The commonest statement is the name.
-"""
+"""Names a topic with what its remarks state, and picks its typical remarks."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, pairwise
-from typing import NamedTuple
 
 from khenche.schema import Kind
 from khenche.text import normalise, split, token_length
+from khenche.topics.statements import Parser, Reading, Statement
 from khenche.topics.thesaurus import Thesaurus
 from khenche.topics.vocabulary import load_vocabulary
 
@@ -21,27 +17,7 @@ _SOLE = 0.25  # likewise, for one of a thing's several faults to be the only one
 _MAJORITY = 0.4  # the share that a statement needs to stand without the runner-up
 _MANY_SENSES = 5
 _REACH = 7  # terms, from a thing to a word that describes it
-_COMPLETE_NEGATIONS = ("có", "được", "thấy", "thể", "cho")
 _LACKING = ("không có", "thiếu")
-_WAITING = ("chờ", "đợi")  # They are no fault without "lâu".
-_NO_VERBS = ("whole", "feeling")  # roles
-
-
-class Reading(NamedTuple):
-    """A remark's terms, and its target's."""
-
-    terms: tuple[str, ...]
-    target: tuple[str, ...]
-
-
-class Statement(NamedTuple):
-    target: str
-    """Where the anchor is not the target itself: the "phòng" of "phòng ồn"."""
-    before: str
-    anchor: str
-    after: str
-    gist: tuple[str, str]
-    """What comes before and after, with synonyms as one."""
 
 
 class Namer:
@@ -54,19 +30,15 @@ class Namer:
     ) -> None:
         """`readings` are a topic's remarks, and an anchor is a term that made them so."""
         self._known, self._readings, self._role = thesaurus, readings, thesaurus.bare_roles.get
-        sides = {
-            "complaint": (thesaurus.bad, thesaurus.good),
-            "praise": (thesaurus.good, thesaurus.bad),
-        }
+        self._parser = parser = Parser(thesaurus, kind)
         self._asks, self._blames = kind == "request", kind == "complaint"
-        self._fitting, self._unfitting = sides.get(kind, (frozenset(), frozenset()))
         self._counts = Counter(term for one in readings for term in dict.fromkeys(one.terms))
         self.anchors = [term for term, _ in self._counts.most_common() if is_anchor(term)]
         sure = {term for term in self.anchors if term in thesaurus.cues or term in thesaurus.broad}
         # A hint, such as the "gọi" of a hotline, would make a poor name.
         enough = sum(self._counts[term] for term in sure) >= len(readings) / 4
         anchors = sure if enough else set(self.anchors)
-        self._statements = [one for own in readings if (one := self._statement(own, anchors))]
+        self._statements = [one for own in readings if (one := parser.statement(own, anchors))]
         pools: dict[tuple[str, str, str], list[Statement]] = {}
         for one in self._statements:
             # With nothing around it, an anchor pools only with itself: "ồn" is not "cách âm".
@@ -94,8 +66,9 @@ class Namer:
         what some of them state, the thing with the words that describe it, and the thing alone."""
         ranked, total = self._pools, len(self._readings)
         most = [pool for pool in ranked if self._weight(pool) >= max(2, _MAJORITY * total)]
+        some = [pool for pool in ranked if len(pool) >= _FEW * total / 2]  # Two may share a name.
         # A bare thing is no statement, however many name it.
-        stated = [pool for pool in ranked if any(pool[0].gist) or self._is_state(pool[0].anchor)]
+        stated = [one for one in some if any(one[0].gist) or self._parser.is_state(one[0].anchor)]
         support = self._support(ready_made)
         needed = max(2, _LEAST_SHARE * total, 0.6 * max(support.values(), default=0))
         things = [self._thing(self._statements)] if self._statements else []
@@ -115,7 +88,7 @@ class Namer:
         """How many remarks have each name's words. One that has synonyms instead counts half."""
         known, support = self._known, {}
         used = [set(" ".join(one.terms).split()) for one in self._readings] if names else []
-        things = [f" {term} " for term in self.anchors if not self._is_state(term)]
+        things = [f" {term} " for term in self.anchors if not self._parser.is_state(term)]
         for name in names:
             if exact := sum(map({*name.split()}.issubset, used)):
                 thing = next((one for one in things if one in f" {name} "), " ")
@@ -132,14 +105,14 @@ class Namer:
         return support
 
     def _alone(self, thing: str) -> str:
-        return f"không {thing}" if thing in self._unfitting else thing
+        return f"không {thing}" if thing in self._parser.unfitting else thing
 
     def _described(self, thing: str) -> list[str]:
         """With the faults or merits that most often follow it, even at some distance, or with the
         verb of its requests."""
-        if self._is_state(thing) or thing in self._unfitting or thing.startswith("không "):
+        known, parser, total = self._known, self._parser, len(self._readings)
+        if parser.is_state(thing) or thing in parser.unfitting or thing.startswith("không "):
             return []
-        known, total = self._known, len(self._readings)
         said, anchors = Counter[str](), set(self.anchors)
         for reading in self._readings:
             terms = [term for term in reading.terms if self._role(term) != "filler"]
@@ -148,7 +121,7 @@ class Namer:
                 said.update(one for one in terms[:start][-2:] if one in known.remedies)
             for before, term in pairwise(terms[start : start + _REACH]):
                 denied = self._role(before) == "negation"
-                fits = term in (self._unfitting if denied else self._fitting)
+                fits = term in (parser.unfitting if denied else parser.fitting)
                 if fits and term not in thing and self._role(term) != "feeling":
                     said[f"không {term}" if denied else term] += 1
         if self._asks:
@@ -162,19 +135,17 @@ class Namer:
         verdicts = sorted(vague, key=lambda one: one not in known.general)
         return [f"{thing} {one}" for one in verdicts if one in known.general or said[one] > 1][:1]
 
-    def _is_state(self, term: str) -> bool:
-        known = self._known
-        listed = term in known.states or term in known.qualities or term in self._fitting
-        return listed and term not in known.scales
-
     def _is_rare(self, pool: list[Statement]) -> bool:
         """Whether it is one fault of a thing that most remarks blame for others."""
         first = pool[0]
-        is_whole = (
-            first.gist[1] == "verdict" or first.before == "bị" or self._is_state(first.anchor)
-        )
+        if (
+            first.gist[1] == "verdict"
+            or first.before == "bị"
+            or self._parser.is_state(first.anchor)
+        ):
+            return False
         stating = max(len(pool), self._counts[first.after])
-        return self._blames and not is_whole and stating < _SOLE * len(self._readings)
+        return self._blames and stating < _SOLE * len(self._readings)
 
     def _stated_by_some(self, pool: list[Statement]) -> str | None:
         """Its name, with a second fault if one alone would claim too much: "hồ bơi bẩn, nhỏ"."""
@@ -224,7 +195,7 @@ class Namer:
         first = pool[0]
         if first.gist[1] == "verdict":
             return 0.7 * len(pool)
-        if any(first.gist) or self._is_state(first.anchor):
+        if any(first.gist) or self._parser.is_state(first.anchor):
             return len(pool)
         return 0.15 * len(pool)
 
@@ -257,89 +228,6 @@ class Namer:
 
     def _names(self, term: str) -> bool:
         return self._role(term) in (None, "verdict", "negation")
-
-    def _statement(self, reading: Reading, anchors: set[str]) -> Statement | None:
-        terms = [term for term in reading.terms if self._role(term) != "filler" or term == "bị"]
-        place = next((place for place, term in enumerate(terms) if term in anchors), None)
-        if place is None:
-            return None
-        anchor, left = terms[place], self._clause(reversed(terms[:place]))[::-1]
-        right = self._clause(terms[place + 1 :])
-        before, (after, gist) = self._before(left), self._after(right)
-        # "chậm, trễ" says it once, and "lâu" is no thing that can be "mỏng".
-        if anchor in self._known.qualities and gist in self._known.qualities.values():
-            after = gist = ""
-        if negated := any(self._role(term) == "negation" for term in before):
-            after = gist = ""
-            if right and (right[0] == "được" or right[0] in self._known.good):
-                after = gist = right[0]
-            elif right and len(before) == 1 and not before[0].endswith(_COMPLETE_NEGATIONS):
-                return None  # The negation is of something longer.
-        elif after:
-            before = []
-        # A request's verdict is on what would follow: "thêm quạt thì tuyệt".
-        if self._asks and gist == "verdict" and after != "tốt hơn":
-            before, after, gist = self._before(left), "", ""
-        if self._asks and right[:1] == ["hơn"] and self._is_state(anchor):
-            before, after, gist = [], "hơn", "hơn"
-        if after.split()[:1] == anchor.split()[:1]:  # as in "đúng hình, đúng mô tả"
-            after = gist = ""
-        if not negated and not self._unfitting.isdisjoint((after, anchor)):
-            return None
-        target = [term for term in reading.target if self._role(term) != "filler"]
-        apart = target and set(target) <= set(left) and not set(target) & set(before)
-        said = " ".join(before)
-        return Statement(" ".join(target) if apart else "", said, anchor, after, (said, gist))
-
-    def _clause(self, terms: Iterable[str]) -> list[str]:
-        """The terms up to the first mark or linking word."""
-        clause = []
-        for term in terms:
-            if not term[0].isalnum() or self._role(term) == "link":
-                break
-            clause.append(term)
-        return clause
-
-    def _before(self, left: list[str]) -> list[str]:
-        """A negation with its verb, as in "không nhận được", or a word such as "thiếu"."""
-        for length in (1, 2, 3):
-            run = left[-length:]
-            if run and self._role(run[0]) == "negation" and len(" ".join(run).split()) <= 3:
-                return run
-        return left[-1:] if left and left[-1] in self._known.leaders else []
-
-    def _after(self, right: list[str]) -> tuple[str, str]:
-        """What is said of the anchor, and its gist."""
-        known, negation = self._known, ""
-        for place, term in enumerate(right[:4]):
-            following = right[place + 1 : place + 2]
-            if (term == "hay" and following) or term in known.scales:  # "hay" is "often" here.
-                continue
-            if self._role(term) == "negation":
-                negation = term
-                if not following:
-                    return (term, term) if " " in term else ("", "")
-            elif self._role(term) == "verdict" and following not in ([], ["hơn"]) and not negation:
-                break  # It starts something longer, as the "khó" of "khó mở" does.
-            elif term in known.qualities or self._role(term) == "verdict" or self._tells(term):
-                words = [negation, term, "hơn" if following == ["hơn"] else ""]
-                words += ["lâu"] * (term in _WAITING and not negation)
-                vague = "verdict" if term in known.vague else term
-                return " ".join(filter(None, words)), known.qualities.get(term, vague)
-            elif term[0].isdigit() and negation:
-                break
-            elif negation and self._role(term) not in _NO_VERBS and term not in ("cho", "bị"):
-                words = [negation, term, "được" if following == ["được"] else ""]
-                said = " ".join(filter(None, words))
-                return (said, said) if following in ([], ["được"]) else ("", "")
-            elif term in known.cues or term in known.broad:
-                break
-        return "", ""
-
-    def _tells(self, term: str) -> bool:
-        """Whether it is a problem, as "ồn" is, and not another thing."""
-        known = self._known
-        return (term in known.cues or term in known.rules.hints) and term in known.states
 
 
 def _may_follow(second: Statement, first: Statement) -> bool:
