@@ -28,7 +28,7 @@ def fit_ngrams(
     rows, classes = (targets > 0.02).nonzero()
     # An empty text of each class keeps its column, even if no source gives it.
     every = np.arange(targets.shape[1])
-    model = LogisticRegression(C=strength, max_iter=200, tol=3e-5).fit(
+    model = LogisticRegression(C=strength, max_iter=500, tol=3e-5).fit(
         vstack([features[rows], csr_matrix((len(every), buckets))]),
         np.append(classes, every),
         np.append(targets[rows, classes], every * 0 + 0.01),
