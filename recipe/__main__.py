@@ -29,7 +29,7 @@ from recipe.workspace import Workspace, log
 @click.option(
     "--teacher",
     default="FacebookAI/xlm-roberta-base",
-    help="The Hugging Face RoBERTa that gives the first word vectors, and teaches remarks.",
+    help="The Hugging Face encoder that gives the first word vectors.",
 )
 @click.option("--without", multiple=True, help="Leave out a domain's text.")
 @click.option(
@@ -56,7 +56,7 @@ def main(
     library = Library(data, workspace, without)
     if missing := [name for name in SOURCES if name not in library.sources]:
         log(f"not in {data}, so left out: {', '.join(missing)}")
-    getattr(release, f"write_{network}")(Students.of(workspace, library, teacher), output)
+    getattr(release, f"write_{network}")(Students(workspace, library, teacher), output)
 
 
 main()

@@ -38,13 +38,11 @@ def add_answers(texts: Dataset, rows: Integers, said: dict[str, Tensor], weight:
 
 def blend_in(texts: Dataset, reviews: Dataset, trust: np.ndarray) -> None:
     """The first texts are the reviews themselves, whose own labels count by their `trust`."""
+    by_review, by_token = (
+        torch.from_numpy(w).half() for w in (trust, trust.repeat(reviews.lengths))
+    )
     for taught, own in zip(texts.labels, reviews.labels, strict=True):
-        taught[: len(own)] = _blend(taught[: len(own)], own, torch.from_numpy(trust).half())
-    blend_in_marks(texts, reviews, trust)
-
-
-def blend_in_marks(texts: Dataset, reviews: Dataset, trust: np.ndarray) -> None:
-    by_token = torch.from_numpy(trust.repeat(reviews.lengths)).half()
+        taught[: len(own)] = _blend(taught[: len(own)], own, by_review)
     marks = texts.marks[: len(reviews.ids)]
     for columns in (list(range(OPENS)), [OPENS, CONTINUES], [TARGET, NO_TARGET]):
         marks[:, columns] = _blend(marks[:, columns], reviews.marks[:, columns], by_token)

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -51,10 +51,6 @@ class Reviews:
         names, places = np.unique(self.sources, return_inverse=True)
         return np.array([float(getattr(SOURCES[name].use, setting)) for name in names])[places]
 
-    def weights(self, by_source: Mapping[str, float]) -> NDArray[np.float64]:
-        """For each review, its source's number, or 0."""
-        return np.array([by_source.get(name, 0) for name in self.sources], float)
-
     def select(self, chosen: NDArray[np.bool_]) -> "Reviews":
         return Reviews(self.dataset.select(np.flatnonzero(chosen)), self.sources[chosen])
 
@@ -100,8 +96,8 @@ class Library:
         fits = reviews.dataset.lengths <= LONGEST
         return reviews.select(fits & ~np.isin(keys, unseen[unseen != ""]))
 
-    def held_out(self, names: Iterable[str] | None = None) -> Reviews:
-        return _together({name: self.encoded(name).held_out for name in names or self.sources})
+    def held_out(self) -> Reviews:
+        return _together({name: self.encoded(name).held_out for name in self.sources})
 
     def held_out_reviews(self, name: str) -> list[Review]:
         inputs = self._identity(name)

@@ -1,4 +1,7 @@
-"""The first word vectors, and an encoder that learns to guess masked words."""
+"""Word vectors from a transformer, and an encoder that learns to guess masked words."""
+
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import torch
@@ -6,7 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from khenche.model.vocabulary import MASK, PADDING, RESERVED
+from khenche.model.vocabulary import LINE_BREAK, MASK, PADDING, RESERVED
 from khenche.training.dataset import Batch, Dataset
 from khenche.training.encoder import Encoder, both_ways
 from khenche.training.network import reading_order
@@ -15,13 +18,21 @@ from khenche.training.noise import Noise
 _GUESSED = 4096  # Only the commonest words are guessed, to save time.
 
 
-def reduced(vectors: Tensor, size: int = 192) -> Tensor:
-    """Word vectors in few dimensions of about the same size."""
+def word_vectors(transformer: str, spellings: Iterable[str], size: int = 192) -> Tensor:
+    """The mean of each word's subword vectors, in few dimensions of about the same size."""
+    from transformers import AutoModel, AutoTokenizer
+
+    tokenizer: Any = AutoTokenizer.from_pretrained(transformer)
+    subwords = AutoModel.from_pretrained(transformer).get_input_embeddings().weight.detach().float()
+    reserved = ["50" if "number" in word else "." * (word == LINE_BREAK) for word in RESERVED]
+    pieces = tokenizer([*reserved, *spellings], add_special_tokens=False)["input_ids"]
+    pieces[MASK] = [tokenizer.mask_token_id]
+    vectors = torch.stack([subwords[own or [tokenizer.unk_token_id]].mean(0) for own in pieces])
     centred = functional.normalize(vectors, dim=1)
     centred = centred - centred.mean(0)
     strengths, directions = torch.linalg.eigh(centred.T @ centred)
-    few = (centred @ (directions / strengths.clamp(min=1e-6) ** 0.25)).flip(1)[:, :size]
-    return functional.normalize(few, dim=1) * few.shape[1] ** 0.5 * 0.5
+    reduced = (centred @ (directions / strengths.clamp(min=1e-6) ** 0.25)).flip(1)[:, :size]
+    return functional.normalize(reduced, dim=1) * reduced.shape[1] ** 0.5 * 0.5
 
 
 class DeepEncoder(Encoder):

@@ -33,7 +33,7 @@ def write_generalist(recipe: Students, folder: Path) -> None:
 
 def write_campaign(recipe: Students, folder: Path) -> None:
     """The network with no pretraining and no teacher, on the campaigns' data alone."""
-    start = recipe.with_heads(recipe.untrained())
+    start = TrainableNetwork(recipe.untrained(), LAYOUT)
     reviews = recipe.library.train(settings.CAMPAIGN_SOURCES).dataset
     network = recipe.train("campaign", start, reviews, settings.CAMPAIGN)
     _write(recipe, folder, network, {}, settings.CAMPAIGN_SOURCES, {})

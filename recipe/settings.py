@@ -17,8 +17,7 @@ def _labelled(epochs: int, rows: int, tokens: int, rate: float, **options: float
     return Schedule(epochs, rows, tokens, rate, word_rate=2e-3, head_rate=rate, **options)
 
 
-# Of a word vector, and of each LSTM. Export adds two units, and 128 suits the 8-bit kernels.
-SIZES = {"small": 126, "deep": 192}
+SIZES = {"small": 128, "deep": 192}  # of a word vector, and of each LSTM
 
 _WARY = {"weight_decay": 0.05, "averaging": 0.15}
 _EAGER = {"weight_decay": 0.02, "averaging": 0.03}
@@ -38,7 +37,6 @@ STUDENT_SHARE = 0.6  # of the lessons; the experts read them all
 STUDENT = Training(_labelled(1, 192, 4096, 4e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)
 EXPERT = Training(_labelled(1, 128, 3072, 3e-3, **_EAGER), 0.02, 0.22, 0.01, ships=True)
 EXPERT_EPOCHS = {"hotel": 2, "restaurant": 2}  # Their aspects are the most and the subtlest.
-TUTOR = Training(Schedule(2, 48, 1024, 7e-5, 2e-4, 1e-3, averaging=0.15), 0.1, 0.06, 0.03)
 CAMPAIGN = Training(_labelled(12, 32, 2048, 4e-3, **_WARY), 0.3, 0.1, 0.1, ships=True)
 
 # The domains that share their teachers.
@@ -50,33 +48,6 @@ FIELDS = {
 }
 TEACHER_WEIGHTS = {"deep": 0.65, "small": 0.35}
 LEAST_REREAD = {"general": 0.15}  # Its own texts are few, and it gets those of every other field.
-# The tutor is slow, so it learns few sources, and marks only these shares of some.
-TUTOR_WEIGHTS = {
-    "uit-phone": 1,
-    "skincare": 1.2,
-    "targets/hotel": 1,
-    "targets/restaurant": 1,
-    "targets/phone": 1,
-    "marked": 0.5,
-    "marked/doubtful": 0.4,
-    "marked/hard": 0.3,
-    "marked/goods": 0.15,
-    "invented/remarks": 0.6,
-}
-TUTOR_SHARES = dict.fromkeys(TUTOR_WEIGHTS, 1.0) | {
-    "marked": 0.4,
-    "marked/doubtful": 0.25,
-    "marked/hard": 0.2,
-    "marked/goods": 0.1,
-    "thegioididong": 1,
-    "hasaki": 0.4,
-    "foody": 0.08,
-    "agoda-traveloka": 0.2,
-    "viocd": 0.2,
-}
-TUTOR_VARIANTS = 0.6  # for each review
-# How often an epoch holds a text that the tutor marked, if it is of the network's domains or not.
-TUTORED_OWN, TUTORED_OTHERS = 1.5, 0.25
 # For the n-gram model of polarity, by cross-validation on VLSP 2016.
 COMMENT_WEIGHTS = {"vlsp2016": 1, "marked/comments": 0.4, "invented/phrases": 0.4, "uit-phone": 0.1}
 LONGEST_COMMENT = 120  # tokens, outside VLSP 2016

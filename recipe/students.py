@@ -25,21 +25,18 @@ class Students(Teachers):
         """The generalist, taught by all the specialists. Users' models start from it."""
         lessons = self.lessons.dataset
         dataset = replace(lessons, repeats=lessons.repeats * settings.STUDENT_SHARE)
-        dataset = self.with_tutored(dataset, tuple(LAYOUT.domains))
-        student = self.train("student", self.generalist, dataset, settings.STUDENT)
-        # All the networks that follow from it share one table of word vectors.
-        for table in (student.encoder.offsets, student.encoder.projection):
-            table.requires_grad_(False)
-        return student
+        return self.train("student", self.generalist, dataset, settings.STUDENT)
 
     def expert(self, domain: str) -> TrainableNetwork:
-        """The student, with its layers given over to one domain."""
-        lessons = self.lessons.dataset
+        """The student, with its layers given over to one domain. The word vectors stay shared."""
+        lessons, start = self.lessons.dataset, self.student
+        for table in (start.encoder.offsets, start.encoder.projection):
+            table.requires_grad_(False)
         repeats = lessons.repeats * shares_read(self.lessons, (domain,))
-        dataset = self.with_tutored(replace(lessons, repeats=repeats), (domain,))
+        dataset = replace(lessons, repeats=repeats)
         schedule = replace(settings.EXPERT.schedule, epochs=settings.EXPERT_EPOCHS.get(domain, 1))
         training = settings.EXPERT._replace(schedule=schedule)
-        return self.train(f"expert-{domain}", self.student, dataset, training)
+        return self.train(f"expert-{domain}", start, dataset, training)
 
     @cached_property
     def lessons(self) -> Reviews:
@@ -71,8 +68,7 @@ class Students(Teachers):
         # A source that is read less than once an epoch is sampled now, to save labelling it.
         draws = np.random.default_rng(self.work.seed).random(len(reviews.dataset))
         reviews = reviews.select(draws < reviews.use("student"))
-        copies = reviews.use("variants")
-        variants = make_variants(reviews, copies, self.library.vocabulary, self.work.seed)
+        variants = make_variants(reviews, self.library.vocabulary, self.work.seed)
         texts, guesser = variants.texts(reviews.dataset), self.guesser
         ids = self.work.cached(
             "rewritten",
@@ -96,7 +92,7 @@ class Students(Teachers):
         is_short = comments.dataset.lengths < settings.LONGEST_COMMENT
         comments = comments.select(is_short | (comments.sources == "vlsp2016"))
         targets = comments.dataset.labels.polarity.sum(1).float().numpy()
-        targets *= comments.weights(weights)[:, None]
+        targets *= [[weights[name]] for name in comments.sources]
         return self._ngrams("polarity-ngrams", comments.dataset, targets, 2**18, 8)
 
     def domain_ngrams(self) -> NgramModel:

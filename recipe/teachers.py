@@ -1,8 +1,8 @@
 """The first half of the recipe: pretraining, and the networks that learn from the sources."""
 
+import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 import torch
@@ -13,27 +13,25 @@ from khenche.training.encoder import Encoder
 from khenche.training.network import TrainableNetwork
 from recipe import settings
 from recipe.library import Library, Reviews
-from recipe.pretraining import DeepEncoder, Guesser, reduced
+from recipe.pretraining import DeepEncoder, Guesser, word_vectors
+from recipe.progress import rough_scores
+from recipe.settings import Training
 from recipe.sources import LAYOUT
-from recipe.trainer import Trainer
-from recipe.tutor import Tutor
 from recipe.workspace import Workspace
 
 
 @dataclass
-class Teachers(Trainer):
+class Teachers:
     """The networks of one size, each trained on from the one before."""
 
-    tutor: Tutor
+    work: Workspace
+    library: Library
+    transformer_name: str
     size: str = "small"
 
-    @classmethod
-    def of(cls, work: Workspace, library: Library, transformer_name: str) -> Self:
-        return cls(work, library, transformer_name, Tutor(work, library, transformer_name))
-
     def untrained(self) -> Encoder:
-        means = self.word_vectors
-        vectors = self.work.cached("vectors", [means], lambda: reduced(means))
+        inputs = self.transformer_name, list(self.library.spellings.values())
+        vectors = self.work.cached("vectors", inputs, lambda: word_vectors(*inputs))
         torch.manual_seed(self.work.seed)
         kind = DeepEncoder if self.size == "deep" else Encoder
         return kind(vectors, min(settings.SIZES[self.size], vectors.shape[1]))
@@ -63,23 +61,34 @@ class Teachers(Trainer):
         """That encoder, after learning every task."""
         encoder, reviews = self.guesser.encoder, self.library.train(self.library.sources)
         dataset = replace(reviews.dataset, repeats=reviews.use("teachers"))
-        start, training = self.with_heads(encoder), settings.GENERALIST[self.size]
+        torch.manual_seed(self.work.seed)
+        start, training = TrainableNetwork(encoder, LAYOUT), settings.GENERALIST[self.size]
         return self.train(f"generalist-{self.size}", start, dataset, training)
 
     def specialist(self, field: str) -> TrainableNetwork:
         """The generalist, given over to one field."""
-        reviews, domains = self.library.train(self.library.sources), settings.FIELDS[field]
-        repeats = reviews.use("teachers").clip(max=1) * shares_read(reviews, domains)
-        dataset = self.with_tutored(replace(reviews.dataset, repeats=repeats), domains)
+        reviews = self.library.train(self.library.sources)
+        repeats = reviews.use("teachers").clip(max=1) * shares_read(reviews, settings.FIELDS[field])
+        dataset = replace(reviews.dataset, repeats=repeats)
         training = settings.SPECIALIST[self.size]
         return self.train(f"{field}-{self.size}", self.generalist, dataset, training)
 
-    def with_tutored(self, dataset: Dataset, domains: tuple[str, ...]) -> Dataset:
-        """These reviews, and the tutor's texts as a network for these domains reads them."""
-        marked = self.tutor.marked
-        is_own = in_domains(marked, domains)
-        repeats = np.where(is_own, settings.TUTORED_OWN, settings.TUTORED_OTHERS)
-        return Dataset.join([dataset, replace(marked, repeats=repeats)])
+    def train(
+        self, name: str, start: TrainableNetwork, dataset: Dataset, training: Training
+    ) -> TrainableNetwork:
+        """A copy of `start`, trained further."""
+        network, (schedule, dropout, *rates, _) = copy.deepcopy(start), training
+        noise, network.encoder.dropout.p = self.library.noise(*rates), dropout
+        held_out = self.library.held_out()
+        return self.work.train(
+            name,
+            network,
+            dataset,
+            lambda own, rows: network.loss(own.batch(rows), noise, locating=training.ships),
+            schedule,
+            (dropout, noise),
+            lambda trained: rough_scores(trained.predict(held_out.dataset), held_out),
+        )
 
 
 def in_domains(texts: Dataset, domains: tuple[str, ...]) -> NDArray[np.bool_]:

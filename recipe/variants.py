@@ -38,10 +38,7 @@ def clause_bounds(reviews: Dataset, vocabulary: Vocabulary) -> Integers:
     return np.union1d(reviews.bounds, np.flatnonzero(starts) + 1)
 
 
-def make_variants(
-    reviews: Reviews, copies: NDArray[np.float64], vocabulary: Vocabulary, seed: int
-) -> Variants:
-    """`copies` says how many to make of each review, on average."""
+def make_variants(reviews: Reviews, vocabulary: Vocabulary, seed: int) -> Variants:
     random, real = np.random.default_rng(seed), reviews.dataset
     clauses = clause_bounds(real, vocabulary)
     first_clauses = clauses.searchsorted(real.bounds)
@@ -57,6 +54,7 @@ def make_variants(
     everything = np.arange(len(real))
     origins, rates = [everything], [np.zeros(len(real))]
     texts = [np.pad(stretches(everything, np.ones(len(real), bool)), ((0, 0), (0, 2)))]
+    copies = reviews.use("variants")
     for name, domain in sorted(set(zip(reviews.sources, real.domains, strict=True))):
         own = np.flatnonzero((reviews.sources == name) & (real.domains == domain))
         count = int(copies[own].sum())

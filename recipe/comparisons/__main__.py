@@ -28,7 +28,7 @@ def main(data: Path, work: Path, output: Path, teacher: str, bfloat16: bool, see
     torch.set_flush_denormal(True)
     workspace = Workspace(work, seed, bfloat16=bfloat16)
     library = Library(data, workspace)
-    encoder = Teachers.of(workspace, library, teacher).guesser.encoder
+    encoder = Teachers(workspace, library, teacher).guesser.encoder
     train_finder(data, encoder, library.vocabulary, output, Settings(bfloat16=bfloat16, seed=seed))
 
 

@@ -24,7 +24,7 @@ REVIEWS = [
 def folder(tmp_path):
     """A copy of the recipe with few invented lines, two sources of the many, and a transformer."""
     from tokenizers import Tokenizer, models, pre_tokenizers
-    from transformers import PreTrainedTokenizerFast, RobertaConfig, RobertaModel
+    from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
     shutil.copytree(Path(__file__).parents[2] / "recipe", tmp_path / "recipe")
     for path in (tmp_path / "recipe/invented").glob("*.txt"):
@@ -48,9 +48,7 @@ def folder(tmp_path):
     wrapped = PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="?", mask_token="?")
     wrapped.save_pretrained(tmp_path / "teacher")
     sizes = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
-    RobertaModel(RobertaConfig(vocab_size=len(words), **sizes)).save_pretrained(
-        tmp_path / "teacher"
-    )
+    BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(tmp_path / "teacher")
     return tmp_path
 
 
@@ -65,8 +63,7 @@ def run_recipe(folder):
 
 
 def test_it_runs_on_the_sources_present_and_remakes_only_what_changed(folder):
-    stages = {"pretrained-deep", "hotel-small", "student", "expert-hotel", "tutor-marks"}
-    assert stages <= run_recipe(folder)
+    assert {"pretrained-deep", "hotel-small", "student", "expert-hotel"} <= run_recipe(folder)
     trained_on = json.loads((folder / "model/manifest.json").read_bytes())["trained_on"]
     assert "vlsp2018/hotel" in trained_on and "beauty" not in trained_on
     result = Analyzer.load(folder / "model").analyze("Phòng rất tốt", domain="hotel")

@@ -10,7 +10,7 @@ from khenche.model.vocabulary import PADDING
 INPUT_LIMIT = 4.0
 
 
-class WordEncoder(nn.Module):
+class Encoder(nn.Module):
     """Turns word numbers (review, token) into states (review, token, `width`).
 
     A word's vector is a projection of a frozen, pretrained one, plus an offset of its own. The
@@ -19,12 +19,16 @@ class WordEncoder(nn.Module):
 
     pretrained: Tensor
 
-    def __init__(self, pretrained: Tensor, size: int, width: int, dropout: float) -> None:
+    def __init__(self, pretrained: Tensor, size: int = 128, dropout: float = 0.1) -> None:
         super().__init__()
-        self.width = width
+        self.width = 2 * size
         self.register_buffer("pretrained", pretrained.float(), persistent=False)
         self.projection = nn.Parameter(torch.eye(pretrained.shape[1], size))
         self.offsets = nn.Parameter(torch.zeros(len(pretrained), size))
+        self.convolution = nn.Linear(3 * size, size)
+        # Two plain LSTMs train much faster than a bidirectional one on packed sequences.
+        self.onward: nn.Module = nn.LSTM(size, size)
+        self.backward: nn.Module = nn.LSTM(size, size)
         self.dropout = nn.Dropout(dropout)
 
     def table(self, count: int | None = None) -> Tensor:
@@ -36,24 +40,6 @@ class WordEncoder(nn.Module):
 
     def read(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """States from vectors (token, review, size) that are zero at padding."""
-        raise NotImplementedError
-
-    def _vectors(self, ids: Tensor) -> Tensor:
-        vectors = self.pretrained[ids] @ self.projection + functional.embedding(ids, self.offsets)
-        return vectors * (ids != PADDING)[..., None]
-
-
-class Encoder(WordEncoder):
-    """The one that ships."""
-
-    def __init__(self, pretrained: Tensor, size: int = 128, dropout: float = 0.1) -> None:
-        super().__init__(pretrained, size, 2 * size, dropout)
-        self.convolution = nn.Linear(3 * size, size)
-        # Two plain LSTMs train much faster than a bidirectional one on packed sequences.
-        self.onward: nn.Module = nn.LSTM(size, size)
-        self.backward: nn.Module = nn.LSTM(size, size)
-
-    def read(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         vectors = self._thinned(vectors, 0)
         blank = torch.zeros_like(vectors[:1])
         before, after = torch.cat([blank, vectors[:-1]]), torch.cat([vectors[1:], blank])
@@ -68,6 +54,10 @@ class Encoder(WordEncoder):
             return features
         mask: Tensor = self.dropout(torch.ones_like(features.narrow(token_axis, 0, 1)))
         return features * mask
+
+    def _vectors(self, ids: Tensor) -> Tensor:
+        vectors = self.pretrained[ids] @ self.projection + functional.embedding(ids, self.offsets)
+        return vectors * (ids != PADDING)[..., None]
 
 
 def both_ways(onward: nn.Module, backward: nn.Module, inputs: Tensor, lengths: Tensor) -> Tensor:

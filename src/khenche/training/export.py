@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from khenche.model.graph import TOKEN_OUTPUTS
 from khenche.model.marks import OPENS
-from khenche.training.encoder import INPUT_LIMIT, Encoder
+from khenche.training.encoder import INPUT_LIMIT
 from khenche.training.network import TrainableNetwork
 
 _SATURATED = 30.0  # sigmoid and tanh of this are 1
@@ -92,7 +92,6 @@ class _Graph(nn.Module):
         super().__init__()
         self.names = output_names(network, domain)
         self.domain = list(network.layout.domains).index(domain)
-        assert isinstance(network.encoder, Encoder)
         self.encoder, self.heads = copy.deepcopy(network.encoder), network.heads
         self.encoder.onward = _PinnedLstm(self.encoder.onward)
         self.encoder.backward = _PinnedLstm(self.encoder.backward)

@@ -13,7 +13,7 @@ from khenche.model.batching import batches
 from khenche.model.marks import OPENS
 from khenche.model.vocabulary import MASK, PADDING, Integers
 from khenche.training.dataset import Batch, Dataset
-from khenche.training.encoder import WordEncoder
+from khenche.training.encoder import Encoder
 from khenche.training.encoding import MOST_MARKED_ASPECTS
 from khenche.training.heads import Heads, Labels, Layout, Outputs
 from khenche.training.noise import Noise
@@ -23,7 +23,7 @@ _PASSAGE_WEIGHT, _MARK_WEIGHT, _LOCATING_WEIGHT = 0.2, 0.22, 0.04
 
 
 class TrainableNetwork(nn.Module):
-    def __init__(self, encoder: WordEncoder, layout: Layout) -> None:
+    def __init__(self, encoder: Encoder, layout: Layout) -> None:
         super().__init__()
         self.layout = layout
         self.encoder = encoder
