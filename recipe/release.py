@@ -75,5 +75,8 @@ def _tune(expert: TrainableNetwork, held_out: Dataset, domain: str) -> Calibrati
     biases[-1] += settings.SPAM_BIAS
     calibration = calibrate(expert, held_out, domain)
     expert.heads.polarity.bias.data[-1] += settings.NEUTRAL_REVIEW_BIAS
-    weight = settings.BLAME_WEIGHTS.get(domain, calibration.blame_weight)
-    return replace(calibration, blame_weight=weight)
+    return replace(
+        calibration,
+        blame_weight=settings.BLAME_WEIGHTS.get(domain, calibration.blame_weight),
+        backed_blame_weight=settings.BACKED_BLAME_WEIGHTS.get(domain, 0.0),
+    )

@@ -54,7 +54,8 @@ LONGEST_COMMENT = 120  # tokens, outside VLSP 2016
 
 # Chosen on the held-out reviews.
 NGRAM_SHARES = (0.45, 0)  # of the polarity, in each style
-BLAME_WEIGHTS = {"restaurant": 5.0, "phone": 1.3, "beauty": 1.2}
+BLAME_WEIGHTS = {"phone": 1.0, "beauty": 1.2, "shop": 0.6}
+BACKED_BLAME_WEIGHTS = {"restaurant": 12.0, "phone": 0.5, "shop": 2.0}
 NEUTRAL_REVIEW_BIAS = -1.0  # A mixed review still leans one way, as its stars show.
 FORUM_BIAS = 0.5  # The network takes too many forum comments for reviews.
 SPAM_BIAS = 2.4  # the labels of other sources make spam too rare

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from khenche.model.graph import Reading
-from khenche.model.marks import NO_REMARK
+from khenche.model.marks import NO_REMARK, TARGET
 from khenche.model.ngrams import Floats
 from khenche.model.passages import (
     NO_SIDE,
@@ -31,6 +31,7 @@ _MENTIONED, _BEST_MENTIONED = 0.5, -1.5  # for a remark to have an aspect, or at
 _LEANING = 0.4  # of a review's polarity toward the side that its remarks take
 _REMARK_WEIGHT = 1.15  # of a remark's confidence, against that of an opinion that clashes with it
 _FILLER = 0.5  # the share of a text outside remarks from which it may be spam in full
+_FAULTING = np.array([0, 1, 0.6], np.float32)  # by polarity: a neutral verdict is often a mixed one
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Calibration:
     slope: float = 1.0
     intercept: float = 0.0
     blame_weight: float = 1.5  # A complaint that is missed costs more than one too many.
+    backed_blame_weight: float = 0.0
+    """Added to that, as far as a passage names a target and its review faults some aspect."""
 
 
 class _Opinions(NamedTuple):
@@ -85,7 +88,7 @@ class Decoder:
         if "marks" in reading:
             passages = find_passages(tokens, reading["marks"], self.calibration.blame_weight)
             kinds = passages.mean(reading["marks"])
-            sure = self._sides(passages, kinds, polarity)
+            sure = self._sides(passages, kinds, reading)
             mentions = np.zeros((len(kinds), 0), np.float32)
             if self.aspects:
                 mentions = np.maximum.reduceat(reading["mentions"], _reach(passages, tokens))
@@ -106,11 +109,15 @@ class Decoder:
         ratings, domains = _ratings_and_spam(passages, reading), [self.domain] * len(texts)
         return Records(Result, [texts, *overall, domains, opinions, *ratings, remarks])
 
-    def _sides(self, passages: Passages, kinds: Floats, polarity: Floats) -> Floats:
+    def _sides(self, passages: Passages, kinds: Floats, reading: Reading) -> Floats:
         """How sure each passage is of each side."""
-        sure = side_chances(kinds, self.calibration.blame_weight)
+        weight: float | Floats = self.calibration.blame_weight
+        if backed := self.calibration.backed_blame_weight:
+            faults = np.einsum("rap,p->ra", reading["opinions"], _FAULTING).max(1)[passages.reviews]
+            weight += backed * faults * passages.highest(reading["marks"][:, TARGET])
+        sure = side_chances(kinds, weight)
         # "Không có ý kiến" looks like a lack. A doubtful remark needs a review that takes a side.
-        takes_no_side = polarity.argmax(1)[passages.reviews] == _NEUTRAL
+        takes_no_side = reading["polarity"].argmax(1)[passages.reviews] == _NEUTRAL
         sure[takes_no_side & (sure.max(1) < 0.5), NO_SIDE] = 0.5
         return sure
 

@@ -60,6 +60,9 @@ class Passages:
         means: Floats = np.add.reduceat(values[self.content], self.cuts[:-1]) / sizes[:, None]
         return means
 
+    def highest(self, values: Floats) -> Floats:
+        return np.maximum.reduceat(values[self.content], self.cuts[:-1])
+
 
 def owners(bounds: Integers) -> Integers:
     """For each item, the `i` of the stretch `bounds[i]:bounds[i + 1]` that holds it."""
@@ -78,11 +81,12 @@ def find_passages(tokens: Tokens, marks: Floats, blame_weight: float) -> Passage
     return Passages.cut(tokens, opens)
 
 
-def side_chances(marks: Floats, blame_weight: float) -> Floats:
+def side_chances(marks: Floats, blame_weight: float | Floats) -> Floats:
     """From the chance of each kind of remark, that of each side."""
-    weights = np.array([1, blame_weight, 1, _NO_SIDE_WEIGHT], np.float32)
     # Not a matrix product, after which the threads of NumPy's BLAS would spin on every core.
-    chances: Floats = np.einsum("ks,kt->st", _SIDE_OF_KIND * weights, marks[:, :OPENS].T.copy())
+    chances: Floats = np.einsum("ks,kt->st", _SIDE_OF_KIND, marks[:, :OPENS].T.copy())
+    chances[_COMPLAINT] *= blame_weight
+    chances[NO_SIDE] *= _NO_SIDE_WEIGHT
     chances /= chances.sum(0)
     return chances.T
 
@@ -97,7 +101,7 @@ def find_targets(passages: Passages, marks: Floats) -> tuple[Integers, Integers]
     """The first and last token of each passage's likeliest run of target words, or -1."""
     content, cuts = passages.content, passages.cuts
     chances = marks[content, TARGET]
-    highest = np.maximum.reduceat(chances, cuts[:-1])[owners(cuts)]
+    highest = passages.highest(marks[:, TARGET])[owners(cuts)]
     inside = (chances > _BESIDE_TARGET * highest) & (highest > _TARGET)
     begins = np.ones(len(content) + 1, bool)
     begins[1:-1] = inside[1:] != inside[:-1]
