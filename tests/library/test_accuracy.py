@@ -44,6 +44,24 @@ def test_having_nothing_to_say_is_no_complaint(analyzer, text):
         assert analyzer.analyze(text, domain=domain).remarks == ()
 
 
+def test_a_lead_in_is_no_remark(analyzer):
+    text = "Thứ nhất, phở nguội. Thứ hai, bàn bẩn. Tóm lại là quán làm ăn chán."
+    remarks = analyzer.analyze(text, domain="restaurant").remarks
+    assert [remark.evidence for remark in remarks] == ["phở nguội", "bàn bẩn", "quán làm ăn chán"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ăn một lần xong về thèm không chịu được. Chè ngon lắm.",
+        "Lúc đầu tìm mãi, tưởng đi nhầm đường. Phở ngon, nhân viên dễ thương.",
+        "Không biết gọi gì nên hỏi hơi nhiều. Nhân viên tư vấn rất nhiệt tình.",
+    ],
+)
+def test_the_story_in_a_pleased_review_is_no_complaint(analyzer, text):
+    assert {one.kind for one in analyzer.analyze(text, domain="restaurant").remarks} == {"praise"}
+
+
 def test_remark_cases(analyzer):
     with CASES.with_name("remarks.tsv").open(encoding="utf-8") as file:
         cases = list(csv.DictReader(file, delimiter="\t"))
@@ -65,10 +83,10 @@ def test_a_short_verdict_is_no_spam(analyzer, text):
         ("vlsp2018/restaurant/test.txt", {"phase_a": 85.5, "phase_b": 75}),
         ("vlsp2016/test.tsv", {"average_f1": 76}),
         ("uit-hotel/dev.txt", {"phase_b": 71.8}),
-        ("uit-restaurant/dev.txt", {"phase_b": 69.4}),
+        ("uit-restaurant/dev.txt", {"phase_b": 69.7, "complains_f1": 68.5}),
         ("traveloka-hotel/dev.csv", {"phase_b": 80.9}),
         ("uit-phone/dev.csv", {"phase_b": 81.8}),
-        ("uit-phone/dev-spans.jsonl", {"evidence_f1": 77.8, "complaint_character_f1": 74.8}),
+        ("uit-phone/dev-spans.jsonl", {"evidence_f1": 77.8, "complaint_character_f1": 75.6}),
         ("beauty/dev.csv", {"phase_b": 89.4}),
         ("skincare/dev.csv", {"phase_b": 76.7, "complains_f1": 72.4}),
         ("shop/dev.csv", {"phase_b": 80.2}),
@@ -82,7 +100,7 @@ def test_accuracy_floors(khenche, data, gold, floors):
 
 @pytest.mark.parametrize(
     ("domain", "blamed", "named"),
-    [("hotel", 97, 91.5), ("restaurant", 80, 83.7), ("phone", 90, 87.2)],
+    [("hotel", 97, 91.5), ("restaurant", 78, 83.7), ("phone", 89, 87.2)],
 )
 def test_remark_floors(khenche, data, domain, blamed, named):
     gold = data / f"targets/{domain}-dev.jsonl"

@@ -25,6 +25,7 @@ from khenche.records import Column, Records, Tuples, column_of
 from khenche.schema import KINDS, POLARITIES, Opinion, Remark, Result, passages_as_remarks
 
 _NEUTRAL = POLARITIES.index("neutral")
+_UNMARKED = np.arange(NO_SIDE + 1) == NO_SIDE
 # Chosen on held-out reviews. The first four are log odds.
 _SAME_SIDE = 10.0  # the lead of a passage on the opinion's side, in becoming its evidence
 _MENTIONED, _BEST_MENTIONED = 0.5, -1.5  # for a remark to have an aspect, or at least one
@@ -77,6 +78,7 @@ class Decoder:
     first_aspect: int  # among the graph's
     calibration: Calibration
     exclusive: bool
+    is_lead_in: NDArray[np.bool_]  # for each word
 
     def decode(self, texts: list[str], tokens: Tokens, reading: Reading) -> Records:
         own = slice(self.first_aspect, self.first_aspect + len(self.aspects))
@@ -88,7 +90,7 @@ class Decoder:
         if "marks" in reading:
             passages = find_passages(tokens, reading["marks"], self.calibration.blame_weight)
             kinds = passages.mean(reading["marks"])
-            sure = self._sides(passages, kinds, reading)
+            sure = self._sides(tokens, passages, kinds, reading)
             mentions = np.zeros((len(kinds), 0), np.float32)
             if self.aspects:
                 mentions = np.maximum.reduceat(reading["mentions"], _reach(passages, tokens))
@@ -109,7 +111,7 @@ class Decoder:
         ratings, domains = _ratings_and_spam(passages, reading), [self.domain] * len(texts)
         return Records(Result, [texts, *overall, domains, opinions, *ratings, remarks])
 
-    def _sides(self, passages: Passages, kinds: Floats, reading: Reading) -> Floats:
+    def _sides(self, tokens: Tokens, passages: Passages, kinds: Floats, reading: Reading) -> Floats:
         """How sure each passage is of each side."""
         weight: float | Floats = self.calibration.blame_weight
         if backed := self.calibration.backed_blame_weight:
@@ -119,6 +121,9 @@ class Decoder:
         # "Không có ý kiến" looks like a lack. A doubtful remark needs a review that takes a side.
         takes_no_side = reading["polarity"].argmax(1)[passages.reviews] == _NEUTRAL
         sure[takes_no_side & (sure.max(1) < 0.5), NO_SIDE] = 0.5
+        # The network lends a lead-in the side of what follows, even where it cuts the two apart.
+        is_idle = ~passages.highest(~self.is_lead_in[tokens.ids])
+        sure[is_idle & (np.diff(passages.bounds) > 1)[passages.reviews]] = _UNMARKED
         return sure
 
     def _remarks(

@@ -1,6 +1,7 @@
 """Reviews cut into passages, with each passage's kind and target."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,7 +61,7 @@ class Passages:
         means: Floats = np.add.reduceat(values[self.content], self.cuts[:-1]) / sizes[:, None]
         return means
 
-    def highest(self, values: Floats) -> Floats:
+    def highest(self, values: NDArray[Any]) -> NDArray[Any]:
         return np.maximum.reduceat(values[self.content], self.cuts[:-1])
 
 

@@ -28,6 +28,13 @@ RESERVED = (
 # Evidence neither starts nor ends with these.
 _PUNCTUATION = ".,;:!?-–—+*•/\\|()[]{}<>=\"'“”‘’~&#"
 _CONJUNCTIONS = ("nhưng", "nhung", "nhg", "và", "va", "mà", "ma")
+# Alone, these only lead in to a remark ("nói chung là"), number one, or end an emoticon (":D").
+_LEAD_INS = """
+    nói chung tóm túm lại nhìn đặc biệt thật thực sự phải thậm chí hơn nữa thêm ngoài ra
+    là thì vì bởi do nên dù tuy chứ còn với về đã vậy thế ấy đằng này đây đó ở có cái à ah
+    theo của mình tôi t mọi người mn cảm thấy đầu tiên sau cuối cùng thứ nhất hai ba
+    1 2 3 4 5 6 7 8 9 d p s v
+"""
 _ENTRY = Struct("3i")  # a word, the length of its token, and that length with the gap after it
 
 
@@ -64,8 +71,8 @@ class Vocabulary:
         self._runs, self._pieces = PieceCache(self._describe_run), PieceCache(self._describe_piece)
         self._line_break = self._ids.get(LINE_BREAK, MASK)
         joiners = [LINE_BREAK, *_CONJUNCTIONS, *_PUNCTUATION, *(mark * 2 for mark in _PUNCTUATION)]
-        self.is_joiner = np.zeros(len(words), bool)
-        self.is_joiner[[self._ids[word] for word in joiners if word in self._ids]] = True
+        self.is_joiner = self._among(joiners)
+        self.is_lead_in = self._among(_LEAD_INS.split())
 
     @classmethod
     def read(cls, path: Path) -> "Vocabulary":
@@ -111,6 +118,11 @@ class Vocabulary:
         words, starts = ids[kept].astype(np.int64), starts[kept]
         ends = starts + lengths[kept]
         return Tokens(words, starts, ends, self.is_joiner[words], kept.searchsorted(edges))
+
+    def _among(self, words: Sequence[str]) -> NDArray[np.bool_]:
+        mask = np.zeros(len(self), bool)
+        mask[[self._ids[word] for word in words if word in self._ids]] = True
+        return mask
 
     def _describe_run(self, run: str) -> bytes:
         """The entries for what stands between two spaces, with the second space."""
