@@ -198,7 +198,7 @@ class Decoder:
 def _leaning(polarity: Floats, passages: Passages, sure: Floats) -> Floats:
     """A review whose remarks are all on one side is seldom on the other."""
     praise, blame = np.maximum.reduceat(sure[:, :_NEUTRAL], passages.bounds[:-1]).T
-    lead = np.stack([praise - blame, blame - praise, np.zeros_like(blame)], 1)
+    lead = np.array([praise - blame, blame - praise, 0 * blame]).T
     chances: Floats = polarity * np.exp(_LEANING * lead)
     chances /= chances.sum(1, keepdims=True)
     return chances
@@ -242,7 +242,7 @@ def _ratings_and_spam(passages: Passages, reading: Reading) -> tuple[list[Any], 
 
 def _reach(passages: Passages, tokens: Tokens) -> Integers:
     """Where each passage starts if it takes in the punctuation around it."""
-    starts = passages.firsts
+    starts = passages.firsts.copy()
     starts[passages.bounds[:-1]] = tokens.bounds[:-1]
     return starts
 

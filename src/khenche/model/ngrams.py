@@ -12,10 +12,10 @@ Floats = NDArray[np.float32]
 
 def hash_ngrams(ids: Integers, bounds: Integers, buckets: int) -> Integers:
     """For each token, the buckets of its word and of the pair that it ends."""
-    before = np.roll(ids, 1)
+    before = np.concatenate([ids[:1], ids[:-1]])
     before[bounds[:-1]] = 0
     pairs = (before * 1_000_003 + ids) * 40_503 >> 7
-    return np.stack([ids, pairs], 1) & buckets - 1
+    return np.array([ids, pairs]).T & buckets - 1
 
 
 @dataclass(frozen=True)

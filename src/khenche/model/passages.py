@@ -1,6 +1,7 @@
 """Reviews cut into passages, with each passage's kind and target."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -44,15 +45,15 @@ class Passages:
         cuts = np.flatnonzero(begins)
         return cls(content, cuts, cuts.searchsorted(edges))
 
-    @property
+    @cached_property
     def firsts(self) -> Integers:
         return self.content[self.cuts[:-1]]
 
-    @property
+    @cached_property
     def lasts(self) -> Integers:
         return self.content[self.cuts[1:] - 1]
 
-    @property
+    @cached_property
     def reviews(self) -> Integers:
         return owners(self.bounds)
 
