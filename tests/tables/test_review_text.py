@@ -237,6 +237,15 @@ def test_label_studios_text_is_found(save):
         ("(Đã dịch bởi Google) Dirty room (Bản gốc) Phòng bẩn", "Phòng bẩn"),
         ('<span class="a">Phòng bẩn</span>', "Phòng bẩn"),
         ("#N/A", ""),
+        ("Khách này không để lại bình luận.", ""),
+        ("Kha\u0301ch kho\u0302ng vie\u0302\u0301t nha\u0323\u0302n xe\u0301t", ""),
+        ("(Không có lời bình nào cho đánh giá này)", ""),
+        ("Người dùng này không viết bài đánh giá mà chỉ để lại điểm xếp hạng.", ""),
+        ("This guest didn't leave a comment.", ""),
+        (
+            "Khách không để lại đánh giá thì bị gọi điện&nbsp;mãi",
+            "Khách không để lại đánh giá thì bị gọi điện\xa0mãi",
+        ),
     ],
 )
 def test_what_the_site_added_is_taken_out(save, cell, expected):

@@ -2,12 +2,24 @@
 
 import html
 import re
+from unicodedata import normalize
 
 import polars as pl
 
 from khenche.tables.review_column import JUDGING
 
-_PLACEHOLDER = r"^\s*(UNKNOWN|NULL|null|None|NaN|nan|undefined|#?N/A|n/a|#[A-Z/0]+[!?])\s*$"
+_MISSING = r"UNKNOWN|NULL|null|None|NaN|nan|undefined|#?N/A|n/a|#[A-Z/0]+[!?]"
+# What a site prints for a score with no words. A model would read it as a complaint of a lack.
+_COMMENT = "(lời |bài |nội dung )?(bình luận|bình|nhận xét|đánh giá)( nào)?"
+_NO_COMMENT = (
+    f"(khách( hàng)?|người (dùng|mua))( này)?( đã)? (không|chưa) (để lại|viết) {_COMMENT}"
+    r"(,? (mà|và) chỉ để lại [\w ]{1,25})?|"
+    f"không có ({_COMMENT} cho (bài )?đánh giá này|nội dung (đánh giá|nhận xét|bình luận))|"
+    "there are no comments available for this review|"
+    "(this|the) (guest|user) (didn.t|did not) (leave|write) a (comment|review)"
+    "(,? and has left just a rating)?"
+)
+_PLACEHOLDER = rf"^\s*({_MISSING}|(?i)\(?({_NO_COMMENT}|{normalize('NFD', _NO_COMMENT)})[.)]*)\s*$"
 _MARKUP = (
     r"&(#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z][A-Za-z0-9]+);|"
     r"(?i:</?(br|p|div|b|i|a|em|strong|span)( [a-z-]+=[^<>]*)? ?/?>)"
