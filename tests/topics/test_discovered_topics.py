@@ -220,3 +220,9 @@ def test_the_thesaurus_refers_only_to_lines_that_it_has():
         *known.names,
         *known.members.values(),
     } <= lines
+
+
+def test_a_star_taken_off_is_no_money_taken(remarks):
+    money = ["Tự nhiên bị trừ [tiền]", "App trừ [tiền] hai lần", "Bị trừ [tiền] mà không có đơn"]
+    stars = ["Trừ 1 sao vì quá tệ", "Tạm trừ đi một sao", "Không hài lòng nên trừ 2 sao"]
+    assert rows(group_remarks(remarks(money + stars))) == [(0, 1, 2)]
