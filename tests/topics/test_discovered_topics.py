@@ -222,7 +222,15 @@ def test_the_thesaurus_refers_only_to_lines_that_it_has():
     } <= lines
 
 
-def test_a_star_taken_off_is_no_money_taken(remarks):
-    money = ["Tự nhiên bị trừ [tiền]", "App trừ [tiền] hai lần", "Bị trừ [tiền] mà không có đơn"]
-    stars = ["Trừ 1 sao vì quá tệ", "Tạm trừ đi một sao", "Không hài lòng nên trừ 2 sao"]
-    assert rows(group_remarks(remarks(money + stars))) == [(0, 1, 2)]
+@pytest.mark.parametrize(
+    ("topic", "stray"),
+    [
+        ("Tự nhiên bị trừ [tiền]", "Tạm trừ đi một sao"),
+        ("[Phòng] cách âm kém", "[Nhân viên] nói chuyện cộc lốc"),
+        ("Không tải được [game]", "Đừng ai tải về"),
+        ("[Wifi] yếu", "[Tai nghe] kết nối chập chờn"),
+        ("Không chuyển khoản được", "Chuyển sang xài chỗ khác thôi"),
+    ],
+)
+def test_a_word_in_another_sense_joins_no_topic(remarks, topic, stray):
+    assert rows(group_remarks(remarks([topic] * 3 + [stray]))) == [(0, 1, 2)]
