@@ -229,8 +229,15 @@ def test_the_thesaurus_refers_only_to_lines_that_it_has():
         ("[Phòng] cách âm kém", "[Nhân viên] nói chuyện cộc lốc"),
         ("Không tải được [game]", "Đừng ai tải về"),
         ("[Wifi] yếu", "[Tai nghe] kết nối chập chờn"),
-        ("Không chuyển khoản được", "Chuyển sang xài chỗ khác thôi"),
+        ("[Giá] quá cao", "Toàn trò hù rẻ tiền"),
+        ("Không đổi được [mật khẩu]", "Không hợp nên pass lại"),
     ],
 )
 def test_a_word_in_another_sense_joins_no_topic(remarks, topic, stray):
     assert rows(group_remarks(remarks([topic] * 3 + [stray]))) == [(0, 1, 2)]
+
+
+def test_a_things_own_syllable_is_no_fault_of_it(remarks):
+    reviews = ["[Tủ lạnh] không ai lau", "[Tủ lạnh] để không", "[Tủ lạnh] kêu không ngừng"]
+    (topic,) = group_remarks(remarks([*reviews, "Không ưa nổi [tủ lạnh]"]))
+    assert topic.name == "tủ lạnh"

@@ -87,15 +87,17 @@ class Namer:
     def _support(self, names: Sequence[str]) -> dict[str, float]:
         """How many remarks have each name's words. One that has synonyms instead counts half."""
         known, support = self._known, {}
-        used = [set(" ".join(one.terms).split()) for one in self._readings] if names else []
+        used = [Counter(" ".join(one.terms).split()) for one in self._readings] if names else []
         things = [f" {term} " for term in self.anchors if not self._parser.is_state(term)]
         for name in names:
-            if exact := sum(map({*name.split()}.issubset, used)):
+            # "Tủ lạnh không lạnh" needs its "lạnh" twice.
+            needed = Counter(name.split())
+            if exact := sum(needed.keys() <= words.keys() and needed <= words for words in used):
                 thing = next((one for one in things if one in f" {name} "), " ")
                 rest = f" {name} ".replace(thing, " ").split() or name.split()
                 quality = known.qualities.get(rest[-1], "")
                 alike = sum(
-                    words.issuperset(rest[:-1])
+                    words.keys() >= {*rest[:-1]}
                     and (rest[-1] in words or quality in map(known.qualities.get, one.terms))
                     for words, one in zip(used, self._readings, strict=True)
                 )
