@@ -26,6 +26,11 @@ def test_wordings_of_one_thing_are_one_topic(remarks):
     assert set(fridge.quotes) == {"Tủ lạnh không lạnh", "minibar hỏng", "tu lanh ko chay"}
 
 
+def test_quotes_differ_in_more_than_case(remarks):
+    (topic,) = group_remarks(remarks(["[Tivi] hỏng", "[tivi] hỏng", "[TV] không lên hình"]))
+    assert sorted(map(str.lower, topic.quotes)) == ["tivi hỏng", "tv không lên hình"]
+
+
 def test_a_name_is_what_a_person_would_write(remarks):
     reviews = ["k nhận đc [mã OTP]", "Không nhận được [mã OTP] gì cả", "chờ mãi [mã xác thực]"]
     [topic] = group_remarks(remarks(reviews))

@@ -209,7 +209,7 @@ class _Grouping:
             kind=kind,
             rows=tuple(self._rows_of(places).tolist()),
             said=tuple(as_typed(one, typical) for one in namer.said()[:5] if one not in name)[:4],
-            quotes=tuple(dict.fromkeys(typical))[:3],
+            quotes=tuple({text.lower(): text for text in typical}.values())[:3],
             phrases=phrases,
             named=named,
             remarks=np.concatenate([sample[order], np.delete(places, places.searchsorted(sample))]),
