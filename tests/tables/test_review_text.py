@@ -237,6 +237,8 @@ def test_label_studios_text_is_found(save):
         ("(Đã dịch bởi Google) Dirty room (Bản gốc) Phòng bẩn", "Phòng bẩn"),
         ('<span class="a">Phòng bẩn</span>', "Phòng bẩn"),
         ("#N/A", ""),
+        *((filler, "") for filler in (".", "-", " . . .", "…", "—", "___", "./.")),
+        ("-_-<br>", "-_-\n"),
         ("Khách này không để lại bình luận.", ""),
         ("Kha\u0301ch kho\u0302ng vie\u0302\u0301t nha\u0323\u0302n xe\u0301t", ""),
         ("(Không có lời bình nào cho đánh giá này)", ""),

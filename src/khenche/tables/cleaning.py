@@ -9,6 +9,8 @@ import polars as pl
 from khenche.tables.review_column import JUDGING
 
 _MISSING = r"UNKNOWN|NULL|null|None|NaN|nan|undefined|#?N/A|n/a|#[A-Z/0]+[!?]"
+# What people type to get past a required question. "-_-" is a face.
+_FILLER = r"[.,…/\p{Pd}][.,…/\p{Pd}\s]*|_+"
 # What a site prints for a score with no words. A model would read it as a complaint of a lack.
 _COMMENT = "(lời |bài |nội dung )?(bình luận|bình|nhận xét|đánh giá)( nào)?"
 _NO_COMMENT = (
@@ -19,7 +21,8 @@ _NO_COMMENT = (
     "(this|the) (guest|user) (didn.t|did not) (leave|write) a (comment|review)"
     "(,? and has left just a rating)?"
 )
-_PLACEHOLDER = rf"^\s*({_MISSING}|(?i)\(?({_NO_COMMENT}|{normalize('NFD', _NO_COMMENT)})[.)]*)\s*$"
+_NOTICE = rf"(?i)\(?({_NO_COMMENT}|{normalize('NFD', _NO_COMMENT)})[.)]*"
+_PLACEHOLDER = rf"^\s*({_MISSING}|{_FILLER}|{_NOTICE})\s*$"
 _MARKUP = (
     r"&(#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z][A-Za-z0-9]+);|"
     r"(?i:</?(br|p|div|b|i|a|em|strong|span)( [a-z-]+=[^<>]*)? ?/?>)"
