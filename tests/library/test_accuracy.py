@@ -76,6 +76,18 @@ def test_a_short_verdict_is_no_spam(analyzer, text):
         assert analyzer.analyze(text, domain=domain).spam_probability < 0.5
 
 
+@pytest.mark.parametrize("text", ["👍", "👍🏻👍🏻👍🏻", "❤️", "😍😍😍 !", "👎"])
+def test_a_few_emoji_are_a_verdict_and_no_spam(analyzer, text):
+    for domain in analyzer.domains:
+        result = analyzer.analyze(text, domain=domain)
+        assert result.spam_probability < 0.5
+        assert result.polarity == ("negative" if text == "👎" else "positive")
+
+
+def test_a_line_of_emoji_is_filler(analyzer):
+    assert analyzer.analyze("👍" * 30, domain="shop").spam_probability >= 0.5
+
+
 @pytest.mark.parametrize(
     ("gold", "floors"),
     [

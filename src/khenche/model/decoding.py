@@ -20,7 +20,7 @@ from khenche.model.passages import (
     owners,
     side_chances,
 )
-from khenche.model.vocabulary import Integers, Tokens, places_of
+from khenche.model.vocabulary import Integers, Tokens, Vocabulary, places_of
 from khenche.records import Column, Records, Tuples, column_of
 from khenche.schema import KINDS, POLARITIES, Opinion, Remark, Result, passages_as_remarks
 
@@ -32,6 +32,7 @@ _MENTIONED, _BEST_MENTIONED = 0.5, -1.5  # for a remark to have an aspect, or at
 _LEANING = 0.4  # of a review's polarity toward the side that its remarks take
 _REMARK_WEIGHT = 1.15  # of a remark's confidence, against that of an opinion that clashes with it
 _FILLER = 0.5  # the share of a text outside remarks from which it may be spam in full
+_FEW_SIGNS = 6  # Writers who pad a review with emoji need many more.
 _FAULTING = np.array([0, 1, 0.6], np.float32)  # by polarity: a neutral verdict is often a mixed one
 
 
@@ -78,7 +79,7 @@ class Decoder:
     first_aspect: int  # among the graph's
     calibration: Calibration
     exclusive: bool
-    is_lead_in: NDArray[np.bool_]  # for each word
+    vocabulary: Vocabulary
 
     def decode(self, texts: list[str], tokens: Tokens, reading: Reading) -> Records:
         own = slice(self.first_aspect, self.first_aspect + len(self.aspects))
@@ -108,7 +109,8 @@ class Decoder:
             opinions = self._opinions(texts, tokens, passages, chances, found)
             remarks = column_of(tuple[Remark, ...], map(passages_as_remarks, opinions))
         overall = _named(POLARITIES, polarity.argmax(1)), _rounded(polarity.max(1))
-        ratings, domains = _ratings_and_spam(passages, reading), [self.domain] * len(texts)
+        ratings = _ratings_and_spam(passages, reading, self.vocabulary.is_verdict_sign[tokens.ids])
+        domains = [self.domain] * len(texts)
         return Records(Result, [texts, *overall, domains, opinions, *ratings, remarks])
 
     def _sides(self, tokens: Tokens, passages: Passages, kinds: Floats, reading: Reading) -> Floats:
@@ -122,7 +124,7 @@ class Decoder:
         takes_no_side = reading["polarity"].argmax(1)[passages.reviews] == _NEUTRAL
         sure[takes_no_side & (sure.max(1) < 0.5), NO_SIDE] = 0.5
         # The network lends a lead-in the side of what follows, even where it cuts the two apart.
-        is_idle = ~passages.highest(~self.is_lead_in[tokens.ids])
+        is_idle = ~passages.highest(~self.vocabulary.is_lead_in[tokens.ids])
         sure[is_idle & (np.diff(passages.bounds) > 1)[passages.reviews]] = _UNMARKED
         return sure
 
@@ -227,15 +229,18 @@ def _aspects_of_passages(mentions: Floats, found: _Opinions) -> NDArray[np.bool_
     return has
 
 
-def _ratings_and_spam(passages: Passages, reading: Reading) -> tuple[list[Any], list[Any]]:
+def _ratings_and_spam(
+    passages: Passages, reading: Reading, is_sign: NDArray[np.bool_]
+) -> tuple[list[Any], list[Any]]:
     if "stars" not in reading or not reading["stars"].size:
         return [None] * len(reading["polarity"]), [None] * len(reading["polarity"])
     spam = reading["spam"][:, 1]
     if "marks" in reading:  # A text that is nearly all remarks is a review, however short.
         by_review = replace(passages, cuts=passages.cuts[passages.bounds])
-        spam = spam * (by_review.mean(reading["marks"][:, NO_REMARK, None])[:, 0] / _FILLER).clip(
-            max=1
-        )
+        unmarked = by_review.mean(reading["marks"][:, NO_REMARK, None])[:, 0]
+        # So is "👍", which the spam labels call filler, though they never say that of "👎".
+        is_more = by_review.highest(~is_sign) | (np.diff(by_review.cuts) > _FEW_SIGNS)
+        spam = spam * (unmarked / _FILLER).clip(max=1) * is_more
     # The median is the guess with the least absolute error.
     return (1.0 + (reading["stars"].cumsum(1) < 0.5).sum(1)).tolist(), _rounded(spam)
 

@@ -58,9 +58,9 @@ class Network:
                 if not shared and len(aspects) != graphs[domain]["aspects"]:
                     raise ValueError
                 calibration = Calibration(**settings["calibration"].get(domain, {}))
-                exclusive, is_lead_in = settings["layout"]["exclusive"], self._vocabulary.is_lead_in
+                exclusive = settings["layout"]["exclusive"]
                 self._decoders[domain] = Decoder(
-                    domain, aspects, first, calibration, exclusive, is_lead_in
+                    domain, aspects, first, calibration, exclusive, self._vocabulary
                 )
                 first += shared * len(aspects)
 

@@ -35,6 +35,10 @@ _LEAD_INS = """
     theo của mình tôi t mọi người mn cảm thấy đầu tiên sau cuối cùng thứ nhất hai ba
     1 2 3 4 5 6 7 8 9 d p s v
 """
+_VERDICT_SIGNS = """
+    👍 👌 💯 ❤ ♥ 💕 💖 💗 💓 <3 😍 🥰 😘 😊 ☺ 😁 😀 😃 😄 😋 🤩 🤗
+    👎 😡 😠 🤬 😤 😞 😔 😒 😢 ☹ 🙁 🤢 🤮 💩
+"""
 _ENTRY = Struct("3i")  # a word, the length of its token, and that length with the gap after it
 
 
@@ -73,6 +77,7 @@ class Vocabulary:
         joiners = [LINE_BREAK, *_CONJUNCTIONS, *_PUNCTUATION, *(mark * 2 for mark in _PUNCTUATION)]
         self.is_joiner = self._among(joiners)
         self.is_lead_in = self._among(_LEAD_INS.split())
+        self.is_verdict_sign = self._among(_VERDICT_SIGNS.split())
 
     @classmethod
     def read(cls, path: Path) -> "Vocabulary":
