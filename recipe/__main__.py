@@ -50,7 +50,6 @@ def main(
 ) -> None:
     """Run the stages that WORK does not hold yet. An interrupted run resumes."""
     check_replaceable(output)
-    work.mkdir(parents=True, exist_ok=True)
     torch.set_flush_denormal(True)
     workspace = Workspace(work, seed, most_epochs, bfloat16)
     library = Library(data, workspace, without)

@@ -29,6 +29,9 @@ class Workspace:
     most_epochs: int = 100
     bfloat16: bool = False
 
+    def __post_init__(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+
     def run(self, compute: Callable[..., Value], *arguments: object) -> Value:
         """Run a network in the chosen precision."""
         with torch.autocast(best_device().type, torch.bfloat16, self.bfloat16):
