@@ -24,7 +24,6 @@ from recipe.workspace import Workspace
 @click.option("--bfloat16", is_flag=True, help="Much faster, on a processor that has it.")
 @click.option("--seed", default=0)
 def main(data: Path, work: Path, output: Path, teacher: str, bfloat16: bool, seed: int) -> None:
-    work.mkdir(parents=True, exist_ok=True)
     torch.set_flush_denormal(True)
     workspace = Workspace(work, seed, bfloat16=bfloat16)
     library = Library(data, workspace)

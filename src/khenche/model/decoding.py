@@ -238,9 +238,9 @@ def _ratings_and_spam(
     if "marks" in reading:  # A text that is nearly all remarks is a review, however short.
         by_review = replace(passages, cuts=passages.cuts[passages.bounds])
         unmarked = by_review.mean(reading["marks"][:, NO_REMARK, None])[:, 0]
-        # So is "👍", which the spam labels call filler, though they never say that of "👎".
-        is_more = by_review.highest(~is_sign) | (np.diff(by_review.cuts) > _FEW_SIGNS)
-        spam = spam * (unmarked / _FILLER).clip(max=1) * is_more
+        # So is "👍", which the network takes for filler, though it does not take "👎" so.
+        may_be_filler = by_review.highest(~is_sign) | (np.diff(by_review.cuts) > _FEW_SIGNS)
+        spam = spam * (unmarked / _FILLER).clip(max=1) * may_be_filler
     # The median is the guess with the least absolute error.
     return (1.0 + (reading["stars"].cumsum(1) < 0.5).sum(1)).tolist(), _rounded(spam)
 
